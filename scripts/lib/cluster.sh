@@ -1,0 +1,85 @@
+# shellcheck shell=bash
+# Throwaway clusters with the extension installed. Source this file from the project's root.
+#
+# Nothing is written to the system's PostgreSQL. The server finds its files relative to its own
+# program, so it runs from a scratch copy: real programs, links to the rest, and our files.
+# Clusters listen only on sockets in private folders, and all is removed when the script exits.
+
+export PG_CONFIG=${PG_CONFIG:-pg_config}
+# shellcheck source=scripts/lib/packages.sh
+source scripts/lib/packages.sh
+
+# A caller's connection settings and make options must not reach the clusters or the build.
+unset PGHOSTADDR PGSERVICE PGOPTIONS PGDATA PGCLIENTENCODING PGTARGETSESSIONATTRS MAKELEVEL
+export PGUSER=postgres PGDATABASE=postgres PGPORT=5432 PGHOST=/nonexistent
+
+SCRATCH=$(mktemp -d /tmp/bitbloom.XXXXXX)
+trap remove_scratch EXIT
+trap 'exit 130' INT TERM HUP
+
+# as_server COMMAND...: the server refuses to run as root.
+as_server() {
+	if ((EUID == 0)); then
+		(cd "$SCRATCH" && setpriv --reuid=nobody --regid="$(id -g nobody)" --clear-groups "$@")
+	else
+		"$@"
+	fi
+}
+
+remove_scratch() {
+	local pid_file
+	for pid_file in "$SCRATCH"/*/data/postmaster.pid; do
+		if [[ -f $pid_file ]]; then
+			as_server "$SERVER_BIN/pg_ctl" -s -D "${pid_file%/*}" -m immediate stop || true
+		fi
+	done
+	rm -rf "$SCRATCH"
+}
+
+# stage_server: build the extension and install it in a copy of $PG_CONFIG's server.
+# Sets SERVER_BIN and puts it on the PATH.
+stage_server() {
+	local stage=$SCRATCH/stage folder
+	need_build_tools
+	for folder in "$("$PG_CONFIG" --sharedir)" "$("$PG_CONFIG" --pkglibdir)"; do
+		mkdir -p "$stage$folder"
+		cp -rsn "$folder/." "$stage$folder"
+	done
+	find "$stage" -type l -name 'bitbloom*' -delete
+	folder=$("$PG_CONFIG" --bindir)
+	mkdir -p "$stage$folder"
+	cp -L --remove-destination "$folder"/{postgres,initdb,psql,pgbench,pg_*} "$stage$folder"
+	make -s -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install DESTDIR="$stage"
+	SERVER_BIN=$stage$folder
+	PATH=$SERVER_BIN:$PATH
+	if ((EUID == 0)); then
+		chown -hR nobody "$SCRATCH"
+	fi
+}
+
+# create_cluster NAME [SETTING=VALUE...]: its socket, log and data are in $SCRATCH/NAME.
+create_cluster() {
+	local home=$SCRATCH/$1
+	shift
+	as_server mkdir "$home"
+	as_server "$SERVER_BIN/initdb" -D "$home/data" -U postgres -A trust -E UTF8 --no-locale \
+		--no-sync >/dev/null
+	printf '%s\n' "listen_addresses=''" fsync=off "$@" >>"$home/data/postgresql.conf"
+}
+
+# control_cluster NAME ARGUMENT...: pg_ctl for that cluster, such as "start" or "-m immediate stop".
+control_cluster() {
+	local home=$SCRATCH/$1
+	shift
+	as_server "$SERVER_BIN/pg_ctl" -s -w -D "$home/data" -l "$home/log" -o "-k $home" "$@" || {
+		tail -n 20 "$home/log" >&2
+		return 1
+	}
+}
+
+# start_cluster NAME [SETTING=VALUE...]: create and start it, and point PGHOST at it.
+start_cluster() {
+	create_cluster "$@"
+	control_cluster "$1" start
+	PGHOST=$SCRATCH/$1
+}

@@ -1,0 +1,59 @@
+# shellcheck shell=bash
+# Installing what a script needs. Source this file.
+
+# install_packages PACKAGE...: say so and install them on Debian or Ubuntu; elsewhere, name them.
+install_packages() {
+	local -a as_root=()
+	(($# > 0)) || return 0
+	if ((EUID != 0)); then
+		as_root=(sudo)
+	fi
+	if ! command -v apt-get >/dev/null || ! command -v "${as_root[0]:-env}" >/dev/null; then
+		echo "Please install these packages (Debian's names), then try again: $*" >&2
+		return 1
+	fi
+	echo "Installing missing packages: $*" >&2
+	"${as_root[@]}" apt-get update -qq >&2
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y -qq --no-install-recommends "$@" >&2
+}
+
+# need_packages PACKAGE...: install those of these Debian packages that are missing.
+need_packages() {
+	local package
+	local -a missing=()
+	if ! command -v dpkg-query >/dev/null; then
+		echo "This needs the equivalents of these Debian packages: $*" >&2
+		return 0
+	fi
+	for package in "$@"; do
+		if [[ $(dpkg-query -W -f '${db:Status-Status}' "$package" 2>/dev/null) != installed ]]; then
+			missing+=("$package")
+		fi
+	done
+	install_packages "${missing[@]}"
+}
+
+# need_build_tools: a compiler, xxHash, and the server and headers that go with $PG_CONFIG.
+need_build_tools() {
+	local -a missing=()
+	local version
+	command -v "${CC:-gcc}" >/dev/null || missing+=(gcc libc6-dev)
+	"${CC:-gcc}" -E -include xxhash.h -x c /dev/null >/dev/null 2>&1 || missing+=(libxxhash-dev)
+	if ! compgen -G "$("$PG_CONFIG" --bindir 2>/dev/null)/initdb" >/dev/null ||
+		! [[ -f $("$PG_CONFIG" --includedir-server)/postgres.h ]]; then
+		if [[ $PG_CONFIG != pg_config ]]; then
+			echo "$PG_CONFIG does not lead to a PostgreSQL server and its headers." >&2
+			return 1
+		fi
+		# Match a server that is there already, so that no package of it is replaced.
+		version=$(compgen -G '/usr/lib/postgresql/*/bin/initdb' | cut -d/ -f5 | sort -n | tail -1) ||
+			true
+		if [[ -n $version ]]; then
+			missing+=("postgresql-server-dev-$version")
+		else
+			missing+=(postgresql postgresql-server-dev-all)
+		fi
+	fi
+	install_packages "${missing[@]}"
+}

@@ -1,0 +1,1 @@
+\echo Use "CREATE EXTENSION bitbloom" to load this file. \quit

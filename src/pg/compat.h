@@ -1,0 +1,37 @@
+/* Every difference between the supported server versions. Server-side files include it first. */
+#ifndef BB_COMPAT_H
+#define BB_COMPAT_H
+
+#include "postgres.h"
+
+#if PG_VERSION_NUM < 140000
+#error "bitbloom needs PostgreSQL 14 or later"
+#endif
+
+/* The library hides its symbols, and before 16 the server's macros do not show them again. */
+#if PG_VERSION_NUM < 160000
+#undef PGDLLEXPORT
+#define PGDLLEXPORT __attribute__((visibility("default")))
+#endif
+
+#include "fmgr.h"
+
+/* Declares a function that SQL calls. */
+#define BB_SQL_FUNCTION(name)                                                                      \
+	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \
+	PG_FUNCTION_INFO_V1(name)
+
+#if PG_VERSION_NUM >= 160000
+#include "nodes/miscnodes.h"
+#include "varatt.h"
+#define bb_wants_soft_errors(context) ((context) != NULL && IsA(context, ErrorSaveContext))
+#else
+#define bb_wants_soft_errors(context) false
+#define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
+#endif
+
+#if PG_VERSION_NUM < 150000
+#define MarkGUCPrefixReserved EmitWarningsOnPlaceholders
+#endif
+
+#endif

@@ -1,0 +1,19 @@
+/* What happens when the server loads the library. */
+#include "pg/compat.h"
+
+#include "utils/guc.h"
+
+#include "core/simd/level.h"
+#include "pg/cache.h"
+
+PG_MODULE_MAGIC;
+
+extern PGDLLEXPORT void _PG_init(void);
+
+void
+_PG_init(void)
+{
+	bb_simd_level = bb_simd_best_level();
+	bb_cache_init();
+	MarkGUCPrefixReserved("bitbloom");
+}

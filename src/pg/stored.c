@@ -1,0 +1,54 @@
+#include "pg/stored.h"
+
+#include "access/detoast.h"
+
+#include "core/buffer.h"
+#include "pg/cache.h"
+#include "pg/toast.h"
+
+/* Up to these sizes, one fetch of everything costs less than a few fetches of parts. */
+#define WHOLE_FOR_POINT (6 * BB_FETCH_GRAIN)
+#define WHOLE_FOR_BULK (32 * BB_FETCH_GRAIN)
+
+static const uint8_t *
+detoasted(Datum value)
+{
+	return (const uint8_t *) VARDATA(detoast_attr((struct varlena *) DatumGetPointer(value)));
+}
+
+BbSource
+bb_stored_open_toasted(Datum value, BbAccess access, FmgrInfo *caller)
+{
+	if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
+		return (BbSource){.data = detoasted(value), .size = toast_raw_datum_size(value) - VARHDRSZ};
+
+	BbToasted toasted = bb_toasted(value);
+	BbSource source = toasted.source;
+
+	if (access != BB_READ_ONCE)
+		source.data = bb_cache_find(&toasted, access == BB_READ_POINT, caller);
+	if (source.data != NULL)
+		return source;
+	if (toasted.compressed)
+		source.data = detoasted(value);
+	else if (source.size <= (access == BB_READ_POINT ? WHOLE_FOR_POINT : WHOLE_FOR_BULK))
+		source.data = bb_buffer_copy(&source).data;
+	return source;
+}
+
+BbSource
+bb_stored_whole(Datum value, FmgrInfo *caller)
+{
+	BbSource source = bb_stored_open(value, BB_READ_BULK, caller);
+
+	if (source.data == NULL)
+		source.data = bb_buffer_copy(&source).data;
+	return source;
+}
+
+void
+bb_stored_close(Datum value, const BbSource *source)
+{
+	if (!bb_stored_is_plain(value) && source->data != NULL)
+		pfree((void *) (source->data - VARHDRSZ));
+}

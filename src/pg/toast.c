@@ -1,0 +1,37 @@
+#include "pg/toast.h"
+
+#include "access/table.h"
+#include "access/tableam.h"
+
+#include "core/window.h"
+#include "pg/cache.h"
+
+void
+bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
+{
+	Relation table = table_open((Oid) (source->handle >> 32), AccessShareLock);
+
+	/* This fills the data of the varlena that it is given, and leaves the header alone. */
+	table_relation_fetch_toast_slice(table, (Oid) source->handle, (int32) source->size,
+									 (int32) offset, (int32) length,
+									 (struct varlena *) (into - VARHDRSZ));
+	table_close(table, AccessShareLock);
+	bb_cache_note_fetch(source->handle, length);
+}
+
+void
+bb_toasted_read(const BbToasted *value, size_t length, uint8_t *into)
+{
+	if (!value->compressed)
+	{
+		bb_source_read(&value->source, 0, length, into);
+		return;
+	}
+
+	struct varlena *start =
+		detoast_attr_slice((struct varlena *) DatumGetPointer(value->pointer), 0, (int32) length);
+	BbSource bytes = {.data = (const uint8_t *) VARDATA(start), .size = VARSIZE(start) - VARHDRSZ};
+
+	bb_source_read(&bytes, 0, length, into);
+	pfree(start);
+}

@@ -1,0 +1,12 @@
+# Programs that link core with the stand-in host and no server. Each flavour of build, such as
+# "make build/asan/unit FLAVOUR=asan EXTRA_CFLAGS=-fsanitize=address", has a folder of its own.
+FLAVOUR ?= plain
+PROGRAMS = build/$(FLAVOUR)
+HOSTED_CORE = $(patsubst %.c,$(PROGRAMS)/%.o,$(CORE_SOURCES) $(wildcard test/support/*.c))
+
+$(PROGRAMS)/%.o: %.c $(OUR_HEADERS) $(wildcard test/*/*.h) | have-xxhash
+	@mkdir -p $(@D)
+	$(CC) -g $(CORE_CFLAGS) $(EXTRA_CFLAGS) -Isrc -Itest -c -o $@ $<
+
+$(PROGRAMS)/unit: $(HOSTED_CORE) $(patsubst %.c,$(PROGRAMS)/%.o,$(wildcard test/unit/*.c))
+	$(CC) $(EXTRA_CFLAGS) -o $@ $^ -lm
