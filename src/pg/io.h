@@ -29,7 +29,9 @@ extern char *bb_io_hex(const BbSource *value);
 static inline Datum
 bb_buffer_datum(BbBuffer value)
 {
-	uint8_t *block = bb_buffer_reserve(&value, 0) - BB_BUFFER_HEADROOM;
+	bb_buffer_reserve(&value, 0);
+
+	uint8_t *block = value.data - BB_BUFFER_HEADROOM;
 
 	StaticAssertStmt(BB_BUFFER_HEADROOM == VARHDRSZ, "the headroom holds a varlena header");
 	SET_VARSIZE(block, value.size + VARHDRSZ);
