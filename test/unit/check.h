@@ -4,6 +4,11 @@
 
 #include "support/host.h"
 
+/* gcc cannot see that no variable changes between the setjmp of CHECK_FAILS and its jump. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif
+
 extern void test_register(const char *name, void (*run)(void));
 extern _Noreturn void test_fail(const char *file, int line, const char *what);
 
@@ -21,7 +26,7 @@ extern _Noreturn void test_fail(const char *file, int line, const char *what);
 #define CHECK_FAILS(expected, statement)                                                           \
 	do                                                                                             \
 	{                                                                                              \
-		jmp_buf *outer = test_host.on_failure;                                                     \
+		jmp_buf *volatile outer = test_host.on_failure;                                            \
 		jmp_buf here;                                                                              \
                                                                                                    \
 		test_host.on_failure = &here;                                                              \

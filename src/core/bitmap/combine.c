@@ -1,0 +1,319 @@
+#include "core/bitmap/combine.h"
+
+/* When one side is this many times larger, searching it for each member of the other is faster. */
+#define SEARCH_RATIO 64
+
+/* Up to these sizes in all, a merge is faster than going through a bitset. */
+#define MAX_MERGED_IDS 1024
+#define MAX_MERGED_RUNS 512
+
+static bool
+is_sparse(const BbChunk *chunk)
+{
+	return chunk->kind == BB_ARRAY || chunk->kind == BB_PACKED;
+}
+
+static uint32_t
+filter_by_search(BbArray array, const BbChunk *other, bool present, BbU16 *out)
+{
+	uint32_t count = 0;
+
+	for (size_t i = 0; i < array.count; i++)
+	{
+		if (out != NULL)
+			out[count] = array.lows[i];
+		count += bb_chunk_has(other, array.lows[i]) == present;
+	}
+	return count;
+}
+
+static uint32_t
+keep_part(BbArray array, uint32_t from, uint32_t to, BbU16 *out, uint32_t count)
+{
+	if (out != NULL)
+		memcpy(out + count, array.lows + from, 2 * (size_t) (to - from));
+	return count + to - from;
+}
+
+/* For runs that are few beside the array: find where each starts and ends in it. */
+static uint32_t
+filter_by_cutting(BbArray array, const BbChunk *other, bool present, BbU16 *out)
+{
+	const BbRun *runs = bb_as_runs(other);
+	uint32_t count = 0;
+	uint32_t done = 0;
+
+	for (size_t i = 0; i < bb_run_count(other); i++)
+	{
+		uint32_t start = bb_array_rank(array, runs[i].first);
+		uint32_t end = bb_array_rank(array, runs[i].last + 1U);
+
+		start = BB_MAX(start, done);
+		end = BB_MAX(end, start);
+		count = keep_part(array, present ? start : done, present ? end : start, out, count);
+		done = end;
+	}
+	return present ? count : keep_part(array, done, array.count, out, count);
+}
+
+/* The members of a sparse chunk that are, or are not, in the other; only counted with no output. */
+static uint32_t
+filter(const BbChunk *sparse, const BbChunk *other, bool present, BbU16 *out)
+{
+	const BbSetKernels *kernels = bb_kernels();
+	BbSpace space;
+	BbSpace other_space;
+
+	if (sparse->kind == BB_PACKED && (other->kind == BB_PACKED || other->kind == BB_BITSET))
+	{
+		BbPacked packed = bb_as_packed(sparse);
+
+		if (other->kind == BB_BITSET)
+			return kernels->packed_filter_bits(&packed, other->bytes, present, out);
+
+		BbPacked other_packed = bb_as_packed(other);
+
+		return kernels->packed_filter_packed(&packed, &other_packed, present, out);
+	}
+
+	BbArray array = bb_chunk_to_array(sparse, space.lows);
+
+	if (other->kind == BB_BITSET)
+		return kernels->array_filter_bits(array, other->bytes, present, out);
+	if (other->kind == BB_RUNS)
+	{
+		uint32_t runs = bb_run_count(other);
+
+		if (BB_MIN(array.count, 2 * runs) <= SEARCH_RATIO)
+			return array.count <= 2 * runs ? filter_by_search(array, other, present, out)
+										   : filter_by_cutting(array, other, present, out);
+		bb_chunk_to_bits(other, other_space.bytes);
+		return kernels->array_filter_bits(array, other_space.bytes, present, out);
+	}
+	if (array.count * SEARCH_RATIO <= other->count)
+		return filter_by_search(array, other, present, out);
+	return kernels->array_filter_array(array, bb_chunk_to_array(other, other_space.lows), present,
+									   out);
+}
+
+/* With no output the result has only its count. */
+BB_INLINE BbChunk
+intersect_runs(const BbChunk *a, const BbChunk *b, BbRun *out)
+{
+	const BbRun *left = bb_as_runs(a);
+	const BbRun *right = bb_as_runs(b);
+	const BbRun *left_end = left + bb_run_count(a);
+	const BbRun *right_end = right + bb_run_count(b);
+	uint32_t runs = 0;
+	uint32_t count = 0;
+
+	while (left < left_end && right < right_end)
+	{
+		int32_t first = BB_MAX(left->first, right->first);
+		int32_t last = BB_MIN(left->last, right->last);
+		bool left_ends = left->last <= right->last;
+
+		if (out != NULL)
+			out[runs] = (BbRun){(uint16_t) first, (uint16_t) last};
+		runs += first <= last;
+		count += (uint32_t) BB_MAX(last + 1 - first, 0);
+		left += left_ends;
+		right += !left_ends;
+	}
+	return bb_runs_chunk(out, runs, count);
+}
+
+/* Where the state of being in a run changes for the n-th time; past the last, beyond any low. */
+BB_INLINE uint32_t
+edge(const BbChunk *runs, uint32_t n)
+{
+	return n < runs->size / 2 ? ((const BbU16 *) runs->bytes)[n] + n % 2 : UINT32_MAX;
+}
+
+/* Walk the edges of both in order, and keep those at which the result changes. */
+static BbChunk
+sweep_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
+{
+	/* Bit (in a) + 2 * (in b) says whether a low is in the result. */
+	const uint32_t truth = op == BB_OR ? 0xE : op == BB_XOR ? 0x6 : 0x2;
+	uint32_t edges = 0;
+	uint32_t count = 0;
+
+	for (uint32_t i = 0, j = 0; i + j < (a->size + b->size) / 2;)
+	{
+		uint32_t left = edge(a, i);
+		uint32_t right = edge(b, j);
+
+		i += left <= right;
+		j += right <= left;
+		out->lows[edges] = (uint16_t) (BB_MIN(left, right) - edges % 2);
+		edges += ((truth >> (i % 2 + 2 * (j % 2))) ^ edges) & 1;
+	}
+	for (size_t i = 0; i < edges / 2; i++)
+		count += out->runs[i].last + 1U - out->runs[i].first;
+	return bb_runs_chunk(out->runs, edges / 2, count);
+}
+
+/* No fewer than the runs that the chunk has. */
+static uint32_t
+most_runs(const BbChunk *chunk)
+{
+	return chunk->kind == BB_RUNS	  ? bb_run_count(chunk)
+		   : chunk->kind == BB_BITSET ? BB_CHUNK_IDS
+									  : chunk->count;
+}
+
+/* Sweeping relies on order, which in runs is checked whenever they are read, but not in arrays. */
+static BbChunk
+checked_runs(const BbChunk *chunk, BbSpace *space)
+{
+	BbChunk runs = bb_chunk_to_runs(chunk, space->runs);
+
+	if (chunk->kind != BB_RUNS)
+		bb_chunk_check_shape(&runs);
+	return runs;
+}
+
+static BbChunk
+merge_as_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
+{
+	BbSpace spaces[2];
+	BbChunk left = checked_runs(a, &spaces[0]);
+	BbChunk right = checked_runs(b, &spaces[1]);
+
+	return sweep_runs(op, &left, &right, out);
+}
+
+static BbChunk
+merge_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
+{
+	BbSpace spaces[2];
+	BbArray left = bb_chunk_to_array(a, spaces[0].lows);
+	BbArray right = bb_chunk_to_array(b, spaces[1].lows);
+
+	if (left.lows[left.count - 1] >= right.lows[0])
+		return bb_array_chunk(out->lows, bb_kernels()->array_merge(op, left, right, out->lows));
+	keep_part(left, 0, left.count, out->lows, 0);
+	return bb_array_chunk(out->lows, keep_part(right, 0, right.count, out->lows, left.count));
+}
+
+static const uint8_t *
+as_bits(const BbChunk *chunk, BbSpace *space)
+{
+	if (chunk->kind == BB_BITSET)
+		return chunk->bytes;
+	bb_chunk_to_bits(chunk, space->bytes);
+	return space->bytes;
+}
+
+/* Put first the side that an intersection should walk. */
+static void
+order_for_and(const BbChunk **a, const BbChunk **b)
+{
+	const BbChunk *first = *a;
+
+	if (first->kind > (*b)->kind || (first->kind == (*b)->kind && first->size > (*b)->size))
+	{
+		*a = *b;
+		*b = first;
+	}
+}
+
+uint32_t
+bb_chunk_count_and(const BbChunk *a, const BbChunk *b)
+{
+	BbSpace space;
+
+	if (a->count == 0 || b->count == BB_CHUNK_IDS)
+		return bb_chunk_count(a);
+	if (b->count == 0 || a->count == BB_CHUNK_IDS)
+		return bb_chunk_count(b);
+	order_for_and(&a, &b);
+	if (is_sparse(a))
+		return filter(a, b, true, NULL);
+	if (b->kind == BB_RUNS)
+		return intersect_runs(a, b, NULL).count;
+	return bb_kernels()->bits_count_and(as_bits(a, &space), b->bytes);
+}
+
+static BbChunk
+intersect(const BbChunk *a, const BbChunk *b, BbSpace *out)
+{
+	BbSpace space;
+
+	order_for_and(&a, &b);
+	if (is_sparse(a))
+		return bb_array_chunk(out->lows, filter(a, b, true, out->lows));
+	if (b->kind == BB_RUNS && a->size + b->size <= BB_BITS_SIZE)
+		return intersect_runs(a, b, out->runs);
+	bb_kernels()->bits_combine(BB_AND, out->bytes, as_bits(a, out), as_bits(b, &space));
+	return bb_bitset_chunk(out->bytes);
+}
+
+uint8_t *
+bb_accumulator_bits(BbAccumulator *accumulator)
+{
+	BbChunk *value = &accumulator->value;
+	uint8_t *bits = (uint8_t *) value->bytes;
+
+	if (value->kind != BB_BITSET ||
+		(bits != accumulator->spaces[0].bytes && bits != accumulator->spaces[1].bytes))
+	{
+		bits = bb_accumulator_spare(accumulator)->bytes;
+		bb_chunk_to_bits(value, bits);
+	}
+	*value = bb_bitset_chunk(bits);
+	return bits;
+}
+
+/* Settle the cases in which one side is empty or full. */
+static bool
+settle_at_once(BbChunk *value, BbOp op, const BbChunk *operand, BbSpace *out)
+{
+	bool widens = op == BB_OR || op == BB_XOR;
+	bool value_full = value->count == BB_CHUNK_IDS;
+	bool operand_full = operand->count == BB_CHUNK_IDS;
+
+	if (op == BB_AND
+			? value->count == 0 || operand_full
+			: operand->count == 0 || (op == BB_OR && value_full) || (!widens && value->count == 0))
+		return true;
+	if (op == BB_AND_NOT && operand_full)
+	{
+		*value = bb_array_chunk(out->lows, 0);
+		return true;
+	}
+	if (!(op == BB_AND ? operand->count == 0 || value_full
+					   : value->count == 0 || (op == BB_OR && operand_full)))
+		return false;
+	*value = *operand;
+	if (!operand->stored)
+		value->bytes = memcpy(out->bytes, operand->bytes, operand->size);
+	return true;
+}
+
+void
+bb_accumulate(BbAccumulator *accumulator, BbOp op, const BbChunk *operand)
+{
+	BbChunk *value = &accumulator->value;
+	BbSpace *out = bb_accumulator_spare(accumulator);
+
+	if (settle_at_once(value, op, operand, out))
+		return;
+	if (op == BB_AND)
+		*value = intersect(value, operand, out);
+	else if (op == BB_AND_NOT && is_sparse(value))
+		*value = bb_array_chunk(out->lows, filter(value, operand, false, out->lows));
+	else if (is_sparse(value) && is_sparse(operand) &&
+			 value->count + operand->count <= MAX_MERGED_IDS)
+		*value = merge_as_arrays(op, value, operand, out);
+	else if (most_runs(value) + most_runs(operand) <= MAX_MERGED_RUNS)
+		*value = merge_as_runs(op, value, operand, out);
+	else if (value->kind == BB_BITSET && value->stored && operand->kind == BB_BITSET)
+	{
+		bb_kernels()->bits_combine(op, out->bytes, value->bytes, operand->bytes);
+		*value = bb_bitset_chunk(out->bytes);
+	}
+	else
+		bb_chunk_into_bits(op, operand, bb_accumulator_bits(accumulator));
+}

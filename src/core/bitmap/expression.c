@@ -1,0 +1,536 @@
+#include "core/bitmap/expression.h"
+#include "core/bitmap/bitmap.h"
+#include "core/bitmap/combine.h"
+#include "core/bitmap/writer.h"
+
+/* An expression this small is set up on the stack. */
+#define FEW_TERMS 8
+#define FEW_LEVELS 4
+
+/* What all the readers' windows may take together. */
+#define WINDOW_BUDGET ((size_t) 8 * 1024 * 1024)
+
+/* An intersection this small is tested id by id, which of a stored bitset reads only single bytes.
+ */
+#define FEW_IDS 2
+
+typedef enum NodeType
+{
+	NODE_BITMAP,
+	NODE_RANGE,
+	NODE_ALL, /* the members of all children but the negated, which come last */
+	NODE_MIX  /* BB_OR or BB_XOR; the children form a heap by key */
+} NodeType;
+
+typedef struct Node
+{
+	int64_t key; /* no earlier chunk that is still to come has members */
+	NodeType type;
+	BbOp op;
+	bool negated;
+	uint32_t arity;
+	uint32_t positives;
+	uint32_t place;	 /* in the parent's heap, while that is being searched */
+	uint32_t levels; /* how many accumulators evaluating it takes */
+	struct Node **children;
+	struct Node **present; /* those that have the key in hand */
+	double ids;			   /* upper bounds on the result, for ordering and sizing */
+	double bytes;
+	int64_t first; /* of a range */
+	int64_t last;
+	BbRun run;
+	BbReader *reader;
+	BbReader own_reader;
+} Node;
+
+typedef struct Evaluation
+{
+	Node *nodes;
+	size_t node_count;
+	Node *root;
+	BbAccumulator *levels;
+	void *level_memory;
+	Node few_nodes[FEW_TERMS];
+	Node *few_links[3 * FEW_TERMS];
+	BbAccumulator few_levels[FEW_LEVELS];
+} Evaluation;
+
+static int64_t seek_inner(Node *node, int64_t key);
+static void compute_inner(Node *node, int64_t key, BbAccumulator *into);
+static uint32_t count_inner(Node *node, int64_t key, BbAccumulator *using);
+
+/* Move to the first key, from this one on, whose chunk may have members. */
+BB_INLINE int64_t
+seek(Node *node, int64_t key)
+{
+	if (node->key >= key)
+		return node->key;
+	return node->key = node->type == NODE_BITMAP ? bb_reader_seek(node->reader, key)
+												 : seek_inner(node, key);
+}
+
+BB_INLINE void
+sift_down(Node **heap, uint32_t size)
+{
+	Node *top = heap[0];
+	uint32_t at = 0;
+
+	for (uint32_t child = 1; child < size; child = 2 * at + 1)
+	{
+		child += child + 1 < size && heap[child + 1]->key < heap[child]->key;
+		if (heap[child]->key >= top->key)
+			break;
+		heap[at] = heap[child];
+		at = child;
+	}
+	heap[at] = top;
+}
+
+static int64_t
+seek_inner(Node *node, int64_t key)
+{
+	if (node->type == NODE_RANGE)
+		return node->first > node->last || key > bb_key(node->last)
+				   ? BB_AFTER_KEYS
+				   : BB_MAX(key, bb_key(node->first));
+	if (node->type == NODE_MIX)
+	{
+		while (node->children[0]->key < key)
+		{
+			seek(node->children[0], key);
+			sift_down(node->children, node->arity);
+		}
+		return node->children[0]->key;
+	}
+
+	/* Each child in turn leaps to where the last one stopped, until all agree. */
+	for (uint32_t i = 0, agreed = 0; agreed < node->positives && key != BB_AFTER_KEYS;)
+	{
+		int64_t found = seek(node->children[i], key);
+
+		agreed = found == key ? agreed + 1 : 1;
+		key = found;
+		i = i + 1 == node->positives ? 0 : i + 1;
+	}
+	return key;
+}
+
+/* Whether a range takes in the whole chunk. */
+static bool
+covers(const Node *node, int64_t key)
+{
+	return node->type == NODE_RANGE && node->first <= bb_id(key, 0) &&
+		   node->last >= bb_id(key, BB_CHUNK_IDS - 1);
+}
+
+/* List the children that bear on the chunk, and give their number: 0 if it is surely empty. */
+BB_INLINE uint32_t
+gather(Node *node, int64_t key)
+{
+	uint32_t count = 0;
+
+	if (node->type == NODE_MIX)
+	{
+		/* Those with the least key form the top of the heap. */
+		node->present[count++] = node->children[0];
+		node->present[0]->place = 0;
+		for (uint32_t done = 0; done < count; done++)
+		{
+			uint32_t left = 2 * node->present[done]->place + 1;
+
+			for (uint32_t i = left; i < left + 2 && i < node->arity; i++)
+			{
+				node->children[i]->place = i;
+				node->present[count] = node->children[i];
+				count += node->children[i]->key == key;
+			}
+		}
+		return count;
+	}
+	for (uint32_t i = 0; i < node->arity; i++)
+	{
+		Node *child = node->children[i];
+
+		if (i > 0 && covers(child, key))
+		{
+			if (child->negated)
+				return 0;
+		}
+		else if (seek(child, key) == key)
+			node->present[count++] = child;
+	}
+	return count;
+}
+
+/* Set into->value to the node's chunk. The accumulators that follow it are free for use. */
+BB_INLINE void
+compute(Node *node, int64_t key, BbAccumulator *into)
+{
+	if (node->type == NODE_BITMAP)
+		bb_reader_chunk(node->reader, &into->value);
+	else
+		compute_inner(node, key, into);
+}
+
+BB_INLINE uint32_t
+count(Node *node, int64_t key, BbAccumulator *using)
+{
+	return node->type == NODE_BITMAP ? bb_reader_count(node->reader)
+									 : count_inner(node, key, using);
+}
+
+BB_INLINE bool
+probes_better(const Node *node, const Node *child, const BbChunk *value)
+{
+	return node->type == NODE_ALL && child->type == NODE_BITMAP && value->count <= FEW_IDS &&
+		   value->kind == BB_ARRAY;
+}
+
+static void
+filter_by_probing(BbAccumulator *into, Node *child)
+{
+	BbArray array = bb_as_array(&into->value);
+	uint16_t *kept = bb_accumulator_spare(into)->lows;
+	uint32_t kept_count = 0;
+
+	for (size_t i = 0; i < array.count; i++)
+	{
+		kept[kept_count] = array.lows[i];
+		kept_count += bb_reader_has(child->reader, array.lows[i]) != child->negated;
+	}
+	into->value = bb_array_chunk(kept, kept_count);
+}
+
+/* Join the first of the present children. */
+BB_INLINE void
+join(Node *node, uint32_t how_many, int64_t key, BbAccumulator *into)
+{
+	compute(node->present[0], key, into);
+	for (uint32_t i = 1; i < how_many; i++)
+	{
+		Node *child = node->present[i];
+
+		if (node->type == NODE_ALL ? into->value.count == 0
+								   : node->op == BB_OR && into->value.count == BB_CHUNK_IDS)
+			break;
+		if (probes_better(node, child, &into->value))
+		{
+			filter_by_probing(into, child);
+			continue;
+		}
+
+		/* Merging one by one would copy the result again for each child. */
+		if (node->type == NODE_MIX && (size_t) (how_many - i - 1) * (into->value.size + 32) > 512)
+			bb_accumulator_bits(into);
+		compute(child, key, into + 1);
+		bb_accumulate(into, child->negated ? BB_AND_NOT : node->op, &into[1].value);
+	}
+}
+
+static void
+compute_inner(Node *node, int64_t key, BbAccumulator *into)
+{
+	if (node->type == NODE_RANGE)
+	{
+		node->run.first = (uint16_t) BB_MAX(node->first, bb_id(key, 0));
+		node->run.last = (uint16_t) BB_MIN(node->last, bb_id(key, BB_CHUNK_IDS - 1));
+		into->value = node->run.first == node->run.last
+						  ? bb_array_chunk(&node->run, 1)
+						  : bb_runs_chunk(&node->run, 1, node->run.last + 1U - node->run.first);
+		return;
+	}
+
+	uint32_t present = gather(node, key);
+
+	if (present == 0)
+		into->value = bb_array_chunk(into->spaces, 0);
+	else
+		join(node, present, key, into);
+}
+
+/* The last step is never carried out: its count follows from that of an intersection. */
+static uint32_t
+count_inner(Node *node, int64_t key, BbAccumulator *using)
+{
+	if (node->type == NODE_RANGE)
+	{
+		compute_inner(node, key, using);
+		return using->value.count;
+	}
+
+	uint32_t present = gather(node, key);
+
+	if (present <= 1)
+		return present == 0 ? 0 : count(node->present[0], key, using);
+
+	Node *last = node->present[present - 1];
+
+	join(node, present - 1, key, using);
+	if (probes_better(node, last, &using->value))
+	{
+		filter_by_probing(using, last);
+		return using->value.count;
+	}
+	compute(last, key, using + 1);
+
+	uint32_t both = bb_chunk_count_and(&using[0].value, &using[1].value);
+
+	if (node->type == NODE_ALL)
+		return last->negated ? bb_chunk_count(&using[0].value) - both : both;
+	return bb_chunk_count(&using[0].value) + bb_chunk_count(&using[1].value) -
+		   (node->op == BB_OR ? both : 2 * both);
+}
+
+BB_INLINE void
+set_up_operand(Node *node, const BbOperand *operand, size_t term_count)
+{
+	node->levels = 1;
+	if (operand->is_range)
+	{
+		node->type = NODE_RANGE;
+		node->reader = NULL;
+		node->first = operand->first;
+		node->last = operand->last;
+		node->ids = BB_MAX((double) node->last - (double) node->first + 1, 0);
+		node->bytes = 16 + node->ids * (BB_RUN_CHUNK_COST + 1) / BB_CHUNK_IDS;
+		return;
+	}
+	node->type = NODE_BITMAP;
+	node->reader = operand->reader;
+	if (node->reader == NULL)
+	{
+		node->reader = &node->own_reader;
+		bb_reader_open(node->reader, &operand->source);
+	}
+	if (term_count > WINDOW_BUDGET / BB_WINDOW_SIZE)
+		node->reader->payloads.most_ahead = node->reader->directories.most_ahead =
+			node->reader->index.most_ahead = (uint32_t) (WINDOW_BUDGET / term_count);
+	bb_reader_rewind(node->reader);
+	node->ids = (double) node->reader->cardinality;
+	node->bytes = (double) node->reader->source.size;
+}
+
+/* The smallest goes first, so that the result shrinks early and larger ones may go unread. */
+static void
+order_for_intersection(Node *node)
+{
+	Node **children = node->children;
+
+	node->positives = 0;
+	for (uint32_t i = 0; i < node->arity; i++)
+	{
+		Node *child = children[i];
+
+		if (child->negated)
+			continue;
+
+		bool least = child->type != NODE_RANGE && child->ids < children[0]->ids;
+
+		children[i] = children[node->positives];
+		children[node->positives] = least ? children[0] : child;
+		if (least)
+			children[0] = child;
+		node->positives++;
+	}
+}
+
+/* For a range whose chunks would all be visited. */
+static void
+check_range(const Node *node)
+{
+	if (node->type == NODE_RANGE && node->first <= node->last)
+		bb_check_range_size(node->first, node->last);
+}
+
+BB_INLINE void
+set_up_operator(Node *node)
+{
+	if (node->type == NODE_ALL)
+		order_for_intersection(node);
+	node->levels = 0;
+	node->ids = node->bytes = 0;
+	for (uint32_t i = 0; i < node->arity; i++)
+	{
+		const Node *child = node->children[i];
+
+		node->levels = BB_MAX(node->levels, child->levels + 1);
+		if (node->type == NODE_MIX || i == 0)
+		{
+			node->ids += child->ids;
+			node->bytes += child->bytes;
+		}
+		else if (!child->negated && child->ids < node->ids)
+		{
+			node->ids = child->ids;
+			node->bytes = BB_MIN(node->bytes, 8 * child->ids);
+		}
+		if (node->type == NODE_MIX || i == 0)
+			check_range(child);
+	}
+}
+
+BB_INLINE void
+begin(Evaluation *evaluation, BbExpression expression)
+{
+	size_t terms = expression.term_count;
+	Node *nodes = evaluation->few_nodes;
+	Node **links = evaluation->few_links;
+
+	if (terms > FEW_TERMS)
+	{
+		nodes = bb_alloc(terms * (sizeof(Node) + 3 * sizeof(Node *)));
+		links = (Node **) (nodes + terms);
+	}
+
+	Node **stack = links + 2 * terms;
+
+	for (size_t i = 0; i < terms; i++)
+	{
+		Node *node = &nodes[i];
+
+		node->key = BB_BEFORE_KEYS;
+		node->op = expression.terms[i].op;
+		node->negated = expression.terms[i].negated;
+		node->arity = expression.terms[i].arity;
+		if (node->arity == 0)
+			set_up_operand(node, expression.operands++, terms);
+		else
+		{
+			node->type = node->op == BB_AND ? NODE_ALL : NODE_MIX;
+			node->reader = NULL;
+			node->children = links;
+			node->present = links + node->arity;
+			links += (size_t) 2 * node->arity;
+			stack -= node->arity;
+			for (uint32_t child = 0; child < node->arity; child++)
+				node->children[child] = stack[child];
+			set_up_operator(node);
+		}
+		*stack++ = node;
+	}
+	evaluation->nodes = nodes;
+	evaluation->node_count = terms;
+	evaluation->root = &nodes[terms - 1];
+	check_range(evaluation->root);
+	evaluation->levels = evaluation->few_levels;
+	evaluation->level_memory = NULL;
+	if (evaluation->root->levels > FEW_LEVELS)
+	{
+		const size_t alignment = _Alignof(BbAccumulator);
+		uint8_t *memory = bb_alloc(evaluation->root->levels * sizeof(BbAccumulator) + alignment);
+
+		evaluation->level_memory = memory;
+		evaluation->levels = (BbAccumulator *) (memory + -(uintptr_t) memory % alignment);
+	}
+}
+
+BB_INLINE void
+end(Evaluation *evaluation)
+{
+	for (Node *node = evaluation->nodes; node < evaluation->nodes + evaluation->node_count; node++)
+		if (node->reader == &node->own_reader)
+			bb_reader_close(node->reader);
+	if (evaluation->nodes != evaluation->few_nodes)
+		bb_free(evaluation->nodes);
+	if (evaluation->level_memory != NULL)
+		bb_free(evaluation->level_memory);
+}
+
+/* Readers check for a cancel once a group, which is too seldom for many of them, or for none. */
+BB_INLINE int64_t
+next_key(Evaluation *evaluation, int64_t key)
+{
+	if (evaluation->node_count > FEW_TERMS || key % 4096 == 4095 || key % 4096 == -4095)
+		bb_check_cancel();
+	return seek(evaluation->root, key + 1);
+}
+
+BbBuffer
+bb_evaluate(BbExpression expression)
+{
+	Evaluation evaluation;
+	BbWriter writer;
+
+	begin(&evaluation, expression);
+	bb_writer_begin(&writer, (size_t) BB_MIN(evaluation.root->bytes, BB_MAX_VALUE_SIZE / 16.0));
+	for (int64_t key = seek(evaluation.root, BB_MIN_KEY); key != BB_AFTER_KEYS;
+		 key = next_key(&evaluation, key))
+	{
+		compute(evaluation.root, key, evaluation.levels);
+		bb_writer_add(&writer, key, &evaluation.levels->value);
+	}
+	end(&evaluation);
+	return bb_writer_finish(&writer);
+}
+
+static uint64_t
+count_up_to(Evaluation *evaluation, uint64_t enough)
+{
+	uint64_t total = 0;
+
+	for (int64_t key = seek(evaluation->root, BB_MIN_KEY); key != BB_AFTER_KEYS;
+		 key = next_key(evaluation, key))
+	{
+		total += count(evaluation->root, key, evaluation->levels);
+		if (total >= enough)
+			break;
+	}
+	return total;
+}
+
+uint64_t
+bb_evaluate_count(BbExpression expression)
+{
+	Evaluation evaluation;
+
+	begin(&evaluation, expression);
+
+	Node *nodes = evaluation.nodes;
+	Node *root = evaluation.root;
+	uint64_t whole = 0;
+	uint64_t times_common = 1;
+
+	/* For two bitmaps the headers give the rest, so only the chunks that both have are visited. */
+	if (evaluation.node_count == 3 && nodes[0].type == NODE_BITMAP &&
+		nodes[1].type == NODE_BITMAP && (root->type == NODE_MIX || nodes[1].negated))
+	{
+		whole =
+			nodes[0].reader->cardinality + (nodes[1].negated ? 0 : nodes[1].reader->cardinality);
+		times_common = root->op == BB_XOR ? (uint64_t) -2 : (uint64_t) -1;
+		root->type = NODE_ALL;
+		root->op = BB_AND;
+		nodes[1].negated = false;
+		order_for_intersection(root);
+	}
+
+	uint64_t total = whole + times_common * count_up_to(&evaluation, UINT64_MAX);
+
+	end(&evaluation);
+	return total;
+}
+
+bool
+bb_evaluate_any(BbExpression expression)
+{
+	Evaluation evaluation;
+
+	begin(&evaluation, expression);
+
+	bool any = count_up_to(&evaluation, 1) > 0;
+
+	end(&evaluation);
+	return any;
+}
+
+BbExpression
+bb_binary_expression(BbOp op, const BbOperand operands[2])
+{
+	static const BbTerm terms[][3] = {
+		[BB_AND] = {{0}, {0}, {2, BB_AND, false}},
+		[BB_OR] = {{0}, {0}, {2, BB_OR, false}},
+		[BB_XOR] = {{0}, {0}, {2, BB_XOR, false}},
+		[BB_AND_NOT] = {{0}, {.negated = true}, {2, BB_AND, false}},
+	};
+
+	return (BbExpression){terms[op], 3, operands};
+}

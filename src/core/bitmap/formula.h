@@ -1,0 +1,48 @@
+/* Formulas over tags, such as (vip | "New York") & active - churned. */
+#ifndef BB_FORMULA_H
+#define BB_FORMULA_H
+
+#include "core/bitmap/expression.h"
+
+#define BB_MAX_FORMULA_TAGS 10000
+#define BB_MAX_FORMULA_DEPTH 100
+
+typedef struct BbTag
+{
+	const char *name; /* not terminated */
+	uint32_t length;
+	uint32_t operand; /* one of its places in the formula */
+} BbTag;
+
+typedef struct BbFormula
+{
+	BbTerm *terms;
+	uint32_t term_count;
+	uint32_t operand_count;
+	uint32_t *operand_tags; /* which tag each operand is */
+	BbTag *tags;			/* each once, in the order that bb_formula_find needs */
+	uint32_t tag_count;
+} BbFormula;
+
+/* Counts the characters in some bytes of text, for the position in an error. */
+typedef int (*BbCharacterCount)(const char *text, int length);
+
+/* The text may be in any encoding that extends ASCII. The formula does not refer to it. */
+extern BbFormula bb_formula_parse(const char *text, size_t length, BbCharacterCount characters);
+
+BB_INLINE void
+bb_formula_free(BbFormula *formula)
+{
+	bb_free(formula->tags);
+}
+
+/* The number of the tag, or -1 if the formula does not use it. */
+extern int32_t bb_formula_find(const BbFormula *formula, const char *name, size_t length);
+
+BB_INLINE BbExpression
+bb_formula_expression(const BbFormula *formula, const BbOperand *operands)
+{
+	return (BbExpression){formula->terms, formula->term_count, operands};
+}
+
+#endif

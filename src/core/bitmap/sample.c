@@ -1,0 +1,104 @@
+/*
+ * Drawing members uniformly. Positions are drawn with replacement until enough differ, and then
+ * looked up in order. Only integers are used, so a seed gives the same sample on every machine.
+ */
+#include "core/bitmap/bitmap.h"
+#include "core/bitmap/fold.h"
+#include "core/bitmap/iterator.h"
+
+/* For more members of one chunk than this, listing all of them is faster than selecting each. */
+#define FEW_PICKS 16
+
+/* SplitMix64 (Steele, Lea and Flood, 2014), cut to the bound's width and redrawn if too large. */
+static uint64_t
+draw_below(uint64_t *state, uint64_t bound)
+{
+	for (;;)
+	{
+		uint64_t value = *state += 0x9E3779B97F4A7C15U;
+
+		value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9U;
+		value = (value ^ value >> 27) * 0x94D049BB133111EBU;
+		value = (value ^ value >> 31) >> (64 - bb_bit_width(bound));
+		if (value < bound)
+			return value;
+	}
+}
+
+/* At most half are wanted, so each round at least halves what is missing. */
+static BbBuffer
+draw_positions(uint64_t wanted, uint64_t total, uint64_t seed)
+{
+	BbFold positions = bb_fold_begin(BB_OR);
+
+	for (uint64_t missing = wanted; missing > 0; missing = wanted - bb_fold_count(&positions))
+	{
+		while (missing-- > 0)
+			bb_fold_add_id(&positions, (int64_t) draw_below(&seed, total));
+		bb_fold_compact(&positions);
+	}
+	return bb_fold_finish(&positions);
+}
+
+static BbBuffer
+members_at(const BbSource *source, const BbSource *positions)
+{
+	BbFold members = bb_fold_begin(BB_OR);
+	BbIterator wanted;
+	BbIterator set;
+	BbChunk chunk = {0};
+	uint64_t before = 0;
+	uint32_t picks = 0;
+	int64_t position;
+
+	bb_iterator_open(&wanted, positions);
+	bb_iterator_open(&set, source);
+	while (bb_iterator_next(&wanted, &position))
+	{
+		if ((uint64_t) position - before >= chunk.count)
+		{
+			before = (uint64_t) position - bb_reader_find_nth(&set.reader, (uint64_t) position);
+			bb_reader_chunk(&set.reader, &chunk);
+			picks = 0;
+		}
+		if (++picks == FEW_PICKS && chunk.size > sizeof(BbRun))
+		{
+			bb_iterator_load(&set);
+			chunk = bb_array_chunk(set.items.lows, set.items.count);
+		}
+		bb_fold_add_id(&members,
+					   bb_id(set.reader.key, bb_chunk_nth(&chunk, (uint32_t) (position - before))));
+	}
+	bb_iterator_close(&wanted);
+	bb_iterator_close(&set);
+	return bb_fold_finish(&members);
+}
+
+BbBuffer
+bb_bitmap_sample(BbReader *reader, uint64_t count, uint64_t seed)
+{
+	uint64_t total = reader->cardinality;
+
+	if (count == 0 || count >= total)
+		return bb_buffer_copy(count == 0 ? &bb_empty_bitmap : &reader->source);
+
+	/* For more than half, draw those to leave out. */
+	uint64_t drawn = BB_MIN(count, total - count);
+
+	/* No encoding takes less than a bit for each position, or a byte for each one drawn. */
+	bb_check_value_size((double) BB_MIN(total / 8, drawn));
+
+	BbBuffer positions = draw_positions(drawn, total, seed);
+	BbSource position_source = bb_buffer_source(&positions);
+	BbBuffer members = members_at(&reader->source, &position_source);
+
+	bb_buffer_free(&positions);
+	if (drawn == count)
+		return members;
+
+	BbOperand operands[2] = {{.reader = reader}, {.source = bb_buffer_source(&members)}};
+	BbBuffer rest = bb_evaluate(bb_binary_expression(BB_AND_NOT, operands));
+
+	bb_buffer_free(&members);
+	return rest;
+}

@@ -1,0 +1,90 @@
+/*
+ * Kernels on sets of 16-bit numbers, in three shapes:
+ *
+ *	array	ascending numbers
+ *	packed	their low bytes, and how many fall in each block of 256
+ *	bits	a bitset of BB_BITS_SIZE bytes
+ *
+ * An output must have BB_KERNEL_SLACK bytes to spare. Kernels stay within their bounds even if the
+ * numbers are out of order, as they can be in a damaged value.
+ */
+#ifndef BB_SIMD_SET_H
+#define BB_SIMD_SET_H
+
+#include "core/bytes.h"
+#include "core/simd/level.h"
+
+#define BB_BITS_SIZE 8192
+#define BB_BITS_WORDS 1024
+#define BB_BLOCKS 256
+#define BB_KERNEL_SLACK 128
+
+/* The most numbers in an array or packed set that is given to a kernel. */
+#define BB_MAX_SPARSE 4096
+
+typedef enum BbOp
+{
+	BB_AND,
+	BB_OR,
+	BB_XOR,
+	BB_AND_NOT
+} BbOp;
+
+typedef struct BbArray
+{
+	const BbU16 *lows;
+	uint32_t count;
+} BbArray;
+
+typedef struct BbPacked
+{
+	const uint8_t *lows;   /* 16 bytes past the last one can be read */
+	const uint8_t *counts; /* they add up to the number of lows */
+	uint32_t first;		   /* the block of counts[0] */
+	uint32_t span;
+} BbPacked;
+
+typedef struct BbSetKernels
+{
+	/* The output may be the first input. */
+	void (*bits_combine)(BbOp op, uint8_t *out, const uint8_t *a, const uint8_t *b);
+	uint32_t (*bits_count)(const uint8_t *bits, uint32_t words);
+	uint32_t (*bits_count_and)(const uint8_t *a, const uint8_t *b);
+	uint32_t (*bits_count_runs)(const uint8_t *bits);
+	uint32_t (*array_count_runs)(BbArray array);
+	uint32_t (*sum_bytes)(const uint8_t *bytes, uint32_t length);
+
+	uint32_t (*bits_to_array)(const uint8_t *bits, BbU16 *out);
+	uint32_t (*packed_to_array)(const BbPacked *packed, BbU16 *out);
+
+	/* Fills all BB_BLOCKS counts; that of a full block wraps to 0. */
+	void (*bits_to_packed)(const uint8_t *bits, uint8_t *lows, uint8_t *counts);
+
+	/* bits = bits OP set, for any operation but BB_AND. */
+	void (*array_into_bits)(BbOp op, BbArray array, uint8_t *bits);
+	void (*packed_into_bits)(BbOp op, const BbPacked *packed, uint8_t *bits);
+
+	/* The members of a that are, or are not, in b. With no output they are only counted. */
+	uint32_t (*array_filter_array)(BbArray a, BbArray b, bool present, BbU16 *out);
+	uint32_t (*array_filter_bits)(BbArray a, const uint8_t *b, bool present, BbU16 *out);
+	uint32_t (*packed_filter_packed)(const BbPacked *a, const BbPacked *b, bool present,
+									 BbU16 *out);
+	uint32_t (*packed_filter_bits)(const BbPacked *a, const uint8_t *b, bool present, BbU16 *out);
+
+	/* BB_OR or BB_XOR of arrays that are not empty and hold at most BB_MAX_SPARSE together. */
+	uint32_t (*array_merge)(BbOp op, BbArray a, BbArray b, BbU16 *out);
+} BbSetKernels;
+
+#pragma GCC visibility push(hidden)
+extern const BbSetKernels bb_set_portable[1];
+extern const BbSetKernels bb_set_avx2[1];
+extern const BbSetKernels bb_set_avx512[1];
+#pragma GCC visibility pop
+
+BB_INLINE const BbSetKernels *
+bb_kernels(void)
+{
+	return BB_SIMD_PICK(bb_set);
+}
+
+#endif

@@ -1,0 +1,274 @@
+/* Set kernels in plain C that every level shares: each compiles them with its own instructions. */
+#ifndef BB_SIMD_SET_LOOPS_H
+#define BB_SIMD_SET_LOOPS_H
+
+#include "core/simd/set.h"
+
+/* Runs the statement with the operation as a constant named op, so that each gets its own loop. */
+#define FOR_CONSTANT_OP(variable, statement)                                                       \
+	do                                                                                             \
+	{                                                                                              \
+		if ((variable) == BB_OR)                                                                   \
+		{                                                                                          \
+			const BbOp op = BB_OR;                                                                 \
+			statement;                                                                             \
+		}                                                                                          \
+		else if ((variable) == BB_XOR)                                                             \
+		{                                                                                          \
+			const BbOp op = BB_XOR;                                                                \
+			statement;                                                                             \
+		}                                                                                          \
+		else if ((variable) == BB_AND_NOT)                                                         \
+		{                                                                                          \
+			const BbOp op = BB_AND_NOT;                                                            \
+			statement;                                                                             \
+		}                                                                                          \
+		else                                                                                       \
+		{                                                                                          \
+			const BbOp op = BB_AND;                                                                \
+			statement;                                                                             \
+		}                                                                                          \
+	} while (0)
+
+/* For words and for vectors. */
+#define APPLY(op, a, b)                                                                            \
+	((op) == BB_AND	  ? (a) & (b)                                                                  \
+	 : (op) == BB_OR  ? (a) | (b)                                                                  \
+	 : (op) == BB_XOR ? (a) ^ (b)                                                                  \
+					  : (a) & ~(b))
+
+BB_INLINE uint32_t
+popcount(uint64_t word)
+{
+	return (uint32_t) __builtin_popcountll(word);
+}
+
+BB_INLINE void
+combine_words(BbOp op, BbU64 *out, const BbU64 *a, const BbU64 *b)
+{
+	for (uint32_t i = 0; i < BB_BITS_WORDS; i++)
+		out[i] = APPLY(op, a[i], b[i]);
+}
+
+static void
+bits_combine(BbOp operation, uint8_t *out, const uint8_t *a, const uint8_t *b)
+{
+	FOR_CONSTANT_OP(operation,
+					combine_words(op, (BbU64 *) out, (const BbU64 *) a, (const BbU64 *) b));
+}
+
+static uint32_t
+bits_count(const uint8_t *bits, uint32_t words)
+{
+	uint64_t count = 0;
+
+	for (size_t i = 0; i < words; i++)
+		count += popcount(bb_load64(bits + 8 * i));
+	return (uint32_t) count;
+}
+
+static inline uint32_t
+plain_bits_count_and(const uint8_t *a, const uint8_t *b)
+{
+	uint64_t count = 0;
+
+	for (size_t at = 0; at < BB_BITS_SIZE; at += 8)
+		count += popcount(bb_load64(a + at) & bb_load64(b + at));
+	return (uint32_t) count;
+}
+
+static inline uint32_t
+plain_bits_count_runs(const uint8_t *bits)
+{
+	const BbU64 *words = (const BbU64 *) bits;
+	uint64_t starts = popcount(words[0] & ~(words[0] << 1));
+
+	for (size_t i = 1; i < BB_BITS_WORDS; i++)
+		starts += popcount(words[i] & ~(words[i] << 1 | words[i - 1] >> 63));
+	return (uint32_t) starts;
+}
+
+static uint32_t
+array_count_runs(BbArray array)
+{
+	uint16_t starts = 1;
+
+	for (size_t i = 1; i < array.count; i++)
+		starts += (uint16_t) (array.lows[i] - array.lows[i - 1]) != 1;
+	return starts;
+}
+
+static uint32_t
+sum_bytes(const uint8_t *bytes, uint32_t length)
+{
+	uint16_t sum = 0; /* at most BB_BLOCKS bytes, so it cannot wrap */
+
+	for (size_t i = 0; i < length; i++)
+		sum += bytes[i];
+	return sum;
+}
+
+/* The top bit keeps the count of trailing zeros defined; what is written for it is never used. */
+BB_INLINE uint32_t
+take_lowest_bit(uint64_t *word)
+{
+	uint32_t position = (uint32_t) __builtin_ctzll(*word | (uint64_t) 1 << 63);
+
+	*word &= *word - 1;
+	return position;
+}
+
+/* Four at a time, needed or not: a mispredicted loop exit costs more than the spare stores. */
+static inline uint32_t
+plain_bits_to_array(const uint8_t *bits, BbU16 *out)
+{
+	uint32_t count = 0;
+
+	for (uint32_t i = 0; i < BB_BITS_WORDS; i++)
+	{
+		uint64_t word = ((const BbU64 *) bits)[i];
+		BbU16 *at = out + count;
+
+		count += popcount(word);
+		do
+		{
+			for (int step = 0; step < 4; step++)
+				*at++ = (uint16_t) (64 * i + take_lowest_bit(&word));
+		} while (word != 0);
+	}
+	return count;
+}
+
+static inline void
+plain_bits_to_packed(const uint8_t *bits, uint8_t *lows, uint8_t *counts)
+{
+	BbU16 array[BB_MAX_SPARSE + BB_KERNEL_SLACK];
+	uint32_t count = plain_bits_to_array(bits, array);
+
+	for (size_t i = 0; i < count; i++)
+		lows[i] = (uint8_t) array[i];
+	for (size_t block = 0; block < BB_BLOCKS; block++)
+		counts[block] = (uint8_t) bits_count(bits + 32 * block, 4);
+}
+
+static uint32_t
+packed_to_array(const BbPacked *packed, BbU16 *out)
+{
+	typedef uint8_t Narrow __attribute__((vector_size(16), aligned(1), may_alias));
+	typedef uint16_t Wide __attribute__((vector_size(32), aligned(1), may_alias));
+	const BbPacked set = *packed;
+	size_t done = 0;
+
+	for (uint32_t block = 0; block < set.span; block++)
+	{
+		uint16_t high = (uint16_t) ((set.first + block) << 8);
+		size_t end = done + set.counts[block];
+
+		do
+		{
+			*(Wide *) (out + done) =
+				__builtin_convertvector(*(const Narrow *) (set.lows + done), Wide) | high;
+			done += 16;
+		} while (done < end);
+		done = end;
+	}
+	return (uint32_t) done;
+}
+
+/* By bytes rather than words, so that neighbours wait less often for each other's stores. */
+BB_INLINE void
+scatter(BbOp op, BbArray array, uint8_t *bits)
+{
+	for (size_t i = 0; i < array.count; i++)
+	{
+		uint32_t low = array.lows[i];
+
+		bits[low / 8] = (uint8_t) APPLY(op, bits[low / 8], 1U << low % 8);
+	}
+}
+
+static void
+array_into_bits(BbOp operation, BbArray array, uint8_t *bits)
+{
+	FOR_CONSTANT_OP(operation, scatter(op, array, bits));
+}
+
+static inline void
+plain_packed_into_bits(BbOp op, const BbPacked *packed, uint8_t *bits)
+{
+	BbU16 lows[BB_MAX_SPARSE + BB_KERNEL_SLACK];
+
+	array_into_bits(op, (BbArray){lows, packed_to_array(packed, lows)}, bits);
+}
+
+static uint32_t
+array_filter_bits(BbArray a, const uint8_t *b, bool present, BbU16 *out)
+{
+	size_t count = 0;
+
+	for (size_t i = 0; i < a.count; i++)
+	{
+		uint32_t low = a.lows[i];
+
+		if (out != NULL)
+			out[count] = (uint16_t) low;
+		count += (((const BbU64 *) b)[low / 64] >> low % 64 & 1) ^ !present;
+	}
+	return (uint32_t) count;
+}
+
+static inline uint32_t
+plain_array_filter_array(BbArray a, BbArray b, bool present, BbU16 *out)
+{
+	size_t i = 0;
+	size_t count = 0;
+
+	for (size_t j = 0; i < a.count && j < b.count;)
+	{
+		uint16_t left = a.lows[i];
+		uint16_t right = b.lows[j];
+
+		if (out != NULL)
+			out[count] = left;
+		count += present ? left == right : left < right;
+		i += left <= right;
+		j += right <= left;
+	}
+	if (present)
+		return (uint32_t) count;
+	if (out != NULL)
+		memcpy(out + count, a.lows + i, 2 * (a.count - i));
+	return (uint32_t) (count + a.count - i);
+}
+
+static inline uint32_t
+plain_array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
+{
+	size_t i = 0;
+	size_t j = 0;
+	size_t count = 0;
+
+	while (i < a.count && j < b.count)
+	{
+		uint16_t left = a.lows[i];
+		uint16_t right = b.lows[j];
+
+		out[count] = BB_MIN(left, right);
+		count += (op == BB_OR) | (left != right);
+		i += left <= right;
+		j += right <= left;
+	}
+	for (; i < a.count; i++)
+		out[count++] = a.lows[i];
+	for (; j < b.count; j++)
+		out[count++] = b.lows[j];
+	return (uint32_t) count;
+}
+
+/* The entries of a table that are the same at every level. */
+#define SHARED_KERNELS                                                                             \
+	.bits_combine = bits_combine, .bits_count = bits_count, .array_count_runs = array_count_runs,  \
+	.sum_bytes = sum_bytes, .packed_to_array = packed_to_array,                                    \
+	.array_into_bits = array_into_bits, .array_filter_bits = array_filter_bits
+
+#endif

@@ -1,0 +1,286 @@
+/*
+ * The set kernels that AVX2 and AVX-512 share. They work on 16 numbers at a time, and rest on two
+ * functions that the including file defines:
+ *
+ *	load_padded(lows, count)	up to 16 numbers, reading no more; the other lanes are 65535
+ *	emit(out, lanes, mask)		store the chosen lanes side by side
+ */
+#ifndef BB_SIMD_SET_X86_H
+#define BB_SIMD_SET_X86_H
+
+#include "core/simd/set_loops.h"
+
+/* The string-compare instruction as "which of these are among those", as a bit mask. */
+#define ANY_BYTE (_SIDD_UBYTE_OPS | _SIDD_CMP_EQUAL_ANY | _SIDD_BIT_MASK)
+
+/* Below this many numbers in all, setting up vectors costs more than a plain merge. */
+#define FEW_NUMBERS 8
+
+BB_INLINE __m128i
+load_bytes(const void *at)
+{
+	return _mm_loadu_si128((const __m128i *) at);
+}
+
+BB_INLINE __m256i
+load_lanes(const void *at)
+{
+	return _mm256_loadu_si256((const __m256i *) at);
+}
+
+/* One bit for each 16-bit lane of a comparison's result. */
+BB_INLINE uint32_t
+lane_mask(__m256i matches)
+{
+	return (uint32_t) _mm_movemask_epi8(
+		_mm_packs_epi16(_mm256_castsi256_si128(matches), _mm256_extracti128_si256(matches, 1)));
+}
+
+BB_INLINE uint32_t
+first_lanes(uint32_t mask, size_t count)
+{
+	return _bzhi_u32(mask & 0xFFFF, (uint32_t) BB_MIN(count, 16));
+}
+
+/* Add the chosen low bytes of a block to the output, if there is one; gives the new count. */
+BB_INLINE size_t
+keep_bytes(BbU16 *out, size_t count, __m128i lows, uint32_t block, uint32_t mask)
+{
+	if (out != NULL)
+		emit(out + count, _mm256_cvtepu8_epi16(lows) | _mm256_set1_epi16((short) (block << 8)),
+			 mask);
+	return count + popcount(mask);
+}
+
+BB_INLINE uint32_t
+filter_blocks_by_bits(BbPacked a, const uint8_t *b, uint32_t flip, BbU16 *out)
+{
+	const __m128i powers = _mm_set1_epi64x((long long) 0x8040201008040201U);
+	const __m128i nibble = _mm_set1_epi8(15);
+	size_t count = 0;
+
+	for (uint32_t block = a.first; block < a.first + a.span; block++)
+	{
+		const uint8_t *end = a.lows + *a.counts++;
+		__m128i lower_half = load_bytes(b + (size_t) 32 * block);
+		__m128i upper_half = load_bytes(b + (size_t) 32 * block + 16);
+		ptrdiff_t left = end - a.lows;
+
+		do
+		{
+			__m128i lows = load_bytes(end - left);
+			__m128i index = _mm_srli_epi16(lows, 3) & nibble;
+			__m128i bit = _mm_shuffle_epi8(powers, lows & nibble);
+			__m128i bytes = _mm_blendv_epi8(_mm_shuffle_epi8(lower_half, index),
+											_mm_shuffle_epi8(upper_half, index), lows);
+			uint32_t found = (uint32_t) _mm_movemask_epi8(_mm_cmpeq_epi8(bytes & bit, bit));
+
+			count = keep_bytes(out, count, lows, block, _bzhi_u32(found ^ flip, (uint32_t) left));
+			left -= 16;
+		} while (left > 0);
+		a.lows = end;
+	}
+	return (uint32_t) count;
+}
+
+static uint32_t
+packed_filter_bits(const BbPacked *a, const uint8_t *b, bool present, BbU16 *out)
+{
+	uint32_t flip = present ? 0 : 0xFFFF;
+
+	return out == NULL ? filter_blocks_by_bits(*a, b, flip, NULL)
+					   : filter_blocks_by_bits(*a, b, flip, out);
+}
+
+/* Which of up to 16 bytes are among up to 16 others. Longer counts are taken as 16. */
+BB_INLINE uint32_t
+among(__m128i these, int these_count, const uint8_t *those, int those_count)
+{
+	return (uint32_t) _mm_cvtsi128_si32(
+		_mm_cmpestrm(load_bytes(those), those_count, these, these_count, ANY_BYTE));
+}
+
+/* b_counts has an entry for each of a's blocks, and b_lows starts at a's first block. */
+BB_INLINE uint32_t
+filter_blocks_by_blocks(BbPacked a, const uint8_t *b_lows, const uint8_t *b_counts, uint32_t flip,
+						BbU16 *out)
+{
+	size_t count = 0;
+
+	for (uint32_t i = 0; i < a.span; i++)
+	{
+		int left = a.counts[i];
+		int others = b_counts[i];
+		const uint8_t *end = a.lows + left;
+
+		do
+		{
+			__m128i lows = load_bytes(end - left);
+			uint32_t found = among(lows, left, b_lows, others);
+
+			for (int at = 16; bb_unlikely(at < others); at += 16)
+				found |= among(lows, left, b_lows + at, others - at);
+			if (flip != 0)
+				found = _bzhi_u32(found ^ flip, (uint32_t) left);
+			count = keep_bytes(out, count, lows, a.first + i, found);
+			left -= 16;
+		} while (bb_unlikely(left > 0));
+		a.lows = end;
+		b_lows += others;
+	}
+	return (uint32_t) count;
+}
+
+static uint32_t
+packed_filter_packed(const BbPacked *a, const BbPacked *b, bool present, BbU16 *out)
+{
+	uint8_t counts[BB_BLOCKS] = {0};
+
+	memcpy(counts + b->first, b->counts, b->span);
+
+	const uint8_t *lows = b->lows + sum_bytes(counts, a->first);
+
+	if (present && out == NULL)
+		return filter_blocks_by_blocks(*a, lows, counts + a->first, 0, NULL);
+	return filter_blocks_by_blocks(*a, lows, counts + a->first, present ? 0 : 0xFFFF, out);
+}
+
+/* Which of 16 numbers are among the 8 that start here: each pair is tried in both orders. */
+BB_INLINE uint32_t
+among_eight(__m256i these, const BbU16 *those)
+{
+	__m256i swapped = _mm256_slli_epi32(these, 16) | _mm256_srli_epi32(these, 16);
+	__m256i straight = _mm256_setzero_si256();
+	__m256i crossed = _mm256_setzero_si256();
+
+	for (size_t i = 0; i < 8; i += 2)
+	{
+		__m256i pair = _mm256_set1_epi32((int) bb_load32(those + i));
+
+		straight |= _mm256_cmpeq_epi16(these, pair);
+		crossed |= _mm256_cmpeq_epi16(swapped, pair);
+	}
+	return lane_mask(straight | _mm256_slli_epi32(crossed, 16) | _mm256_srli_epi32(crossed, 16));
+}
+
+/*
+ * For each 16 of a, look through b from where the last 16 left off. A look at the end of b steps
+ * back so as not to read past it; seeing some numbers twice does no harm.
+ */
+static uint32_t
+array_filter_array(BbArray a, BbArray b, bool present, BbU16 *out)
+{
+	if (b.count < 16)
+		return plain_array_filter_array(a, b, present, out);
+
+	size_t last_look = b.count - 16;
+	size_t count = 0;
+	uint32_t found = 0;
+
+	for (size_t i = 0, j = 0; i < a.count;)
+	{
+		size_t left = a.count - i;
+		__m256i these = load_padded(a.lows + i, left);
+		const BbU16 *those = b.lows + BB_MIN(j, last_look);
+		bool finished = (a.lows[i + BB_MIN(left, 16) - 1] <= those[15]) | (j >= last_look);
+		uint32_t all_if_finished = -(uint32_t) finished;
+
+		found |= among_eight(these, those) | among_eight(these, those + 8);
+
+		uint32_t mask = first_lanes(present ? found : ~found, left) & all_if_finished;
+
+		if (out != NULL)
+			emit(out + count, these, mask);
+		count += popcount(mask);
+		found &= ~all_if_finished;
+		i += 16 & all_if_finished;
+		j += 16 & ~all_if_finished;
+	}
+	return (uint32_t) count;
+}
+
+/* Sort 16 numbers that first rise and then fall (Batcher's bitonic network). */
+BB_INLINE __m256i
+sort_bitonic(__m256i lanes)
+{
+	__m256i other = _mm256_permute4x64_epi64(lanes, 0x4E);
+
+	lanes =
+		_mm256_blend_epi32(_mm256_min_epu16(lanes, other), _mm256_max_epu16(lanes, other), 0xF0);
+	other = _mm256_shuffle_epi32(lanes, 0x4E);
+	lanes =
+		_mm256_blend_epi32(_mm256_min_epu16(lanes, other), _mm256_max_epu16(lanes, other), 0xCC);
+	other = _mm256_shuffle_epi32(lanes, 0xB1);
+	lanes =
+		_mm256_blend_epi32(_mm256_min_epu16(lanes, other), _mm256_max_epu16(lanes, other), 0xAA);
+	other = _mm256_slli_epi32(lanes, 16) | _mm256_srli_epi32(lanes, 16);
+	return _mm256_blend_epi16(_mm256_min_epu16(lanes, other), _mm256_max_epu16(lanes, other), 0xAA);
+}
+
+BB_INLINE __m256i
+reverse_lanes(__m256i lanes)
+{
+	const __m128i order = _mm_setr_epi8(14, 15, 12, 13, 10, 11, 8, 9, 6, 7, 4, 5, 2, 3, 0, 1);
+
+	return _mm256_permute4x64_epi64(_mm256_shuffle_epi8(lanes, _mm256_broadcastsi128_si256(order)),
+									0x4E);
+}
+
+/* Merge with repeats kept. The padding sorts to the end, past the numbers that count. */
+BB_INLINE void
+merge_with_repeats(BbArray a, BbArray b, BbU16 *out)
+{
+	__m256i larger = load_padded(a.lows, a.count);
+
+	for (size_t i = 16, j = 0; i < a.count || j < b.count; out += 16)
+	{
+		uint32_t next_a = i < a.count ? a.lows[i] : UINT32_MAX;
+		uint32_t next_b = j < b.count ? b.lows[j] : UINT32_MAX;
+		size_t take_a = -(size_t) (next_a <= next_b);
+		const BbU16 *from = take_a ? a.lows + i : b.lows + j;
+		__m256i next =
+			reverse_lanes(load_padded(from, ((a.count - i) & take_a) | ((b.count - j) & ~take_a)));
+
+		i += 16 & take_a;
+		j += 16 & ~take_a;
+		_mm256_storeu_si256((__m256i *) out, sort_bitonic(_mm256_min_epu16(larger, next)));
+		larger = sort_bitonic(_mm256_max_epu16(larger, next));
+	}
+	_mm256_storeu_si256((__m256i *) out, larger);
+}
+
+static uint32_t
+array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
+{
+	size_t total = a.count + b.count;
+
+	if (total < FEW_NUMBERS)
+		return plain_array_merge(op, a, b, out);
+
+	BbU16 merged[BB_MAX_SPARSE + BB_KERNEL_SLACK];
+	size_t count = 0;
+	uint32_t carry = 0;
+
+	merge_with_repeats(a, b, merged);
+	_mm256_storeu_si256((__m256i *) (merged + total),
+						_mm256_set1_epi16((short) ~merged[total - 1]));
+	for (size_t i = 0; i < total; i += 16)
+	{
+		__m256i lanes = load_lanes(merged + i);
+		uint32_t repeated = lane_mask(_mm256_cmpeq_epi16(lanes, load_lanes(merged + i + 1)));
+		uint32_t dropped = op == BB_OR ? repeated : repeated | repeated << 1 | carry;
+		uint32_t mask = first_lanes(~dropped, total - i);
+
+		emit(out + count, lanes, mask);
+		count += popcount(mask);
+		carry = repeated >> 15;
+	}
+	return (uint32_t) count;
+}
+
+#define X86_KERNELS                                                                                \
+	SHARED_KERNELS, .array_filter_array = array_filter_array,                                      \
+					.packed_filter_packed = packed_filter_packed,                                  \
+					.packed_filter_bits = packed_filter_bits, .array_merge = array_merge
+
+#endif
