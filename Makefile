@@ -32,6 +32,7 @@ ifeq ($(wildcard $(PGXS)),)
 $(error PGXS is missing: install the server headers (postgresql-server-dev-NN) or set PG_CONFIG)
 endif
 include $(PGXS)
+override CPPFLAGS += -isystem $(includedir_server)
 override CFLAGS += $(CORE_CFLAGS) -fvisibility=hidden -fno-plt \
 	-Wno-declaration-after-statement -Wno-sign-compare -Wno-missing-field-initializers $(EXTRA_CFLAGS)
 endif

@@ -24,13 +24,30 @@
 #if PG_VERSION_NUM >= 160000
 #include "nodes/miscnodes.h"
 #include "varatt.h"
+#define bb_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)
+#define bb_make_range(type, lower, upper) range_serialize(type, lower, upper, false, NULL)
 #define bb_wants_soft_errors(context) ((context) != NULL && IsA(context, ErrorSaveContext))
 #else
+#define bb_function_aclcheck pg_proc_aclcheck
 #define bb_wants_soft_errors(context) false
+#define bb_make_range(type, lower, upper) range_serialize(type, lower, upper, false)
 #define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
 #endif
 
+#if PG_VERSION_NUM >= 180000
+#include "commands/explain_format.h"
+#include "commands/explain_state.h"
+#define bb_index_beginscan(table, index, snapshot, keys)                                           \
+	index_beginscan(table, index, snapshot, NULL, keys, 0)
+#define bb_vacuum_delay_point() vacuum_delay_point(true)
+#else
+#define bb_index_beginscan(table, index, snapshot, keys)                                           \
+	index_beginscan(table, index, snapshot, keys, 0)
+#define bb_vacuum_delay_point() vacuum_delay_point()
+#endif
+
 #if PG_VERSION_NUM < 150000
+#define CUSTOMPATH_SUPPORT_PROJECTION 0 /* it is taken for granted */
 #define MarkGUCPrefixReserved EmitWarningsOnPlaceholders
 #endif
 

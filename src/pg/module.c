@@ -5,6 +5,7 @@
 
 #include "core/simd/level.h"
 #include "pg/cache.h"
+#include "pg/scan/scan.h"
 
 PG_MODULE_MAGIC;
 
@@ -15,5 +16,6 @@ _PG_init(void)
 {
 	bb_simd_level = bb_simd_best_level();
 	bb_cache_init();
+	bb_scan_init();
 	MarkGUCPrefixReserved("bitbloom");
 }

@@ -7,8 +7,12 @@
 #include "pg/toast.h"
 
 /* Up to these sizes, one fetch of everything costs less than a few fetches of parts. */
-#define WHOLE_FOR_POINT (6 * BB_FETCH_GRAIN)
-#define WHOLE_FOR_BULK (32 * BB_FETCH_GRAIN)
+static const size_t whole_up_to[] = {
+	[BB_READ_POINT] = 6 * BB_FETCH_GRAIN,
+	[BB_READ_HEAD] = BB_FETCH_GRAIN,
+	[BB_READ_BULK] = 32 * BB_FETCH_GRAIN,
+	[BB_READ_ONCE] = 32 * BB_FETCH_GRAIN,
+};
 
 static const uint8_t *
 detoasted(Datum value)
@@ -26,14 +30,25 @@ bb_stored_open_toasted(Datum value, BbAccess access, FmgrInfo *caller)
 	BbSource source = toasted.source;
 
 	if (access != BB_READ_ONCE)
-		source.data = bb_cache_find(&toasted, access == BB_READ_POINT, caller);
+		source.data = bb_cache_find(&toasted, access != BB_READ_BULK, caller);
 	if (source.data != NULL)
 		return source;
 	if (toasted.compressed)
 		source.data = detoasted(value);
-	else if (source.size <= (access == BB_READ_POINT ? WHOLE_FOR_POINT : WHOLE_FOR_BULK))
+	else if (source.size <= whole_up_to[access])
 		source.data = bb_buffer_copy(&source).data;
 	return source;
+}
+
+bool
+bb_stored_is_large(Datum value)
+{
+	if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
+		return false;
+
+	BbToasted toasted = bb_toasted(value);
+
+	return !toasted.compressed && toasted.source.size > whole_up_to[BB_READ_BULK];
 }
 
 BbSource

@@ -18,6 +18,9 @@ typedef enum BbAccess
 	 */
 	BB_READ_POINT,
 
+	/* As BB_READ_POINT, when only the header is wanted. */
+	BB_READ_HEAD,
+
 	/* Much may be read. The source is valid as long as the datum and the current memory context. */
 	BB_READ_BULK,
 
@@ -49,6 +52,10 @@ bb_stored_arg(FunctionCallInfo fcinfo, int number, BbAccess access)
 {
 	return bb_stored_open(PG_GETARG_DATUM(number), access, fcinfo->flinfo);
 }
+
+/* Whether opening it with BB_READ_BULK takes no copy, and gives a source that outlives the datum.
+ */
+extern bool bb_stored_is_large(Datum value);
 
 /* As BB_READ_BULK, with all of the value in memory. */
 extern BbSource bb_stored_whole(Datum value, FmgrInfo *caller);

@@ -1,0 +1,215 @@
+/*
+ * bitmap_agg, and the or, and, xor and at-least aggregates. The state of each is a BbFold.
+ *
+ * A worker's state reaches the combine function as its saved bytes, which go straight into the
+ * fold: building a second fold from them first would only copy them twice.
+ */
+#include "pg/bitmap/folding.h"
+
+/* Before a saved fold: its operator, and its at_least in 8 bytes. */
+#define SAVED_HEADER 9
+
+void
+bb_parameter_is_null(const char *name)
+{
+	bb_fail(BB_BAD_PARAMETER, "aggregate parameter must not be null", NULL,
+			"Parameter \"%s\" has no default.", name);
+}
+
+void
+bb_parameter_changed(const char *name)
+{
+	bb_fail(BB_BAD_PARAMETER, "aggregate parameter changes within a group",
+			"Pass the same value for every row, or group by it.",
+			"Parameter \"%s\" differs from an earlier row's.", name);
+}
+
+static BbFold *
+new_fold(FunctionCallInfo fcinfo, BbFold empty)
+{
+	BbFold *fold = MemoryContextAlloc(bb_aggregate_memory(fcinfo), sizeof(BbFold));
+
+	*fold = empty;
+	return fold;
+}
+
+static pg_noinline BbFold *
+fold_with_room(FunctionCallInfo fcinfo, BbFold *fold)
+{
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	if (fold == NULL)
+		fold = new_fold(fcinfo, bb_fold_begin(BB_OR));
+	bb_fold_make_room(fold);
+	MemoryContextSwitchTo(caller);
+	return fold;
+}
+
+BB_INLINE Datum
+add_id(FunctionCallInfo fcinfo, int width)
+{
+	BbFold *fold = bb_aggregate_state(fcinfo, 0);
+
+	if (bb_unlikely(PG_ARGISNULL(1)))
+		return bb_aggregate_return(fcinfo, fold);
+	if (bb_unlikely(fold == NULL || fold->id_count == fold->id_capacity))
+		fold = fold_with_room(fcinfo, fold);
+	bb_fold_add_id(fold, bb_datum_id(PG_GETARG_DATUM(1), width));
+	PG_RETURN_POINTER(fold);
+}
+
+BB_SQL_FOR_EACH_WIDTH(bb_sql_bitmap_agg_step, add_id);
+
+void
+bb_fold_add_arg(BbFold *fold, FunctionCallInfo fcinfo, int number)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	MemoryContext lasting = bb_aggregate_memory(fcinfo);
+
+	if (bb_fold_is_settled(fold))
+		return;
+
+	/* A large stored value is not read now, but streamed when the fold joins its parts. */
+	bool large = bb_stored_is_large(PG_GETARG_DATUM(number));
+
+	MemoryContextSwitchTo(large ? lasting : caller);
+
+	BbSource bitmap = bb_stored_arg(fcinfo, number, BB_READ_BULK);
+
+	MemoryContextSwitchTo(lasting);
+	if (large)
+		bb_fold_borrow(fold, &bitmap);
+	else
+		bb_fold_add(fold, &bitmap);
+	MemoryContextSwitchTo(caller);
+}
+
+BB_INLINE Datum
+add_bitmap(FunctionCallInfo fcinfo, BbFold empty)
+{
+	BbFold *fold = bb_aggregate_state(fcinfo, 0);
+
+	if (PG_ARGISNULL(1))
+		return bb_aggregate_return(fcinfo, fold);
+	if (fold == NULL)
+		fold = new_fold(fcinfo, empty);
+	if (fold->at_least != empty.at_least)
+		bb_parameter_changed("k");
+	bb_fold_add_arg(fold, fcinfo, 1);
+	PG_RETURN_POINTER(fold);
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_or_step);
+Datum
+bb_sql_bitmap_or_step(PG_FUNCTION_ARGS)
+{
+	return add_bitmap(fcinfo, bb_fold_begin(BB_OR));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_and_step);
+Datum
+bb_sql_bitmap_and_step(PG_FUNCTION_ARGS)
+{
+	return add_bitmap(fcinfo, bb_fold_begin(BB_AND));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_xor_step);
+Datum
+bb_sql_bitmap_xor_step(PG_FUNCTION_ARGS)
+{
+	return add_bitmap(fcinfo, bb_fold_begin(BB_XOR));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_at_least_step);
+Datum
+bb_sql_bitmap_at_least_step(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_aggregate_return(fcinfo, bb_aggregate_state(fcinfo, 0));
+	if (PG_ARGISNULL(2))
+		bb_parameter_is_null("k");
+	return add_bitmap(fcinfo, bb_fold_begin_at_least(bb_count_arg(fcinfo, 2, "k", 1)));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_fold_serialize);
+Datum
+bb_sql_bitmap_fold_serialize(PG_FUNCTION_ARGS)
+{
+	BbFold *fold = bb_aggregate_state(fcinfo, 0);
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+	BbBuffer saved = {0};
+
+	bb_fold_compact(fold);
+	MemoryContextSwitchTo(caller);
+	bb_buffer_extend(&saved, SAVED_HEADER);
+	saved.data[0] = (uint8_t) fold->op;
+	bb_store64(saved.data + 1, fold->at_least);
+	bb_fold_save(fold, &saved);
+	return bb_buffer_datum(saved);
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_fold_deserialize);
+Datum
+bb_sql_bitmap_fold_deserialize(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(VARDATA_ANY(PG_GETARG_BYTEA_PP(0)));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_fold_combine);
+Datum
+bb_sql_bitmap_fold_combine(PG_FUNCTION_ARGS)
+{
+	BbFold *fold = bb_aggregate_state(fcinfo, 0);
+	const uint8_t *saved = bb_aggregate_state(fcinfo, 1);
+
+	if (saved == NULL)
+		return bb_aggregate_return(fcinfo, fold);
+	if (fold == NULL)
+		fold = new_fold(fcinfo, (BbFold){.op = saved[0], .at_least = bb_load64(saved + 1)});
+	if (fold->at_least != bb_load64(saved + 1))
+		bb_parameter_changed("k");
+
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	bb_fold_absorb(fold, saved + SAVED_HEADER);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(fold);
+}
+
+/* A window asks for the result again after each row, so there the joining is done once, and kept.
+ */
+static BbFold *
+fold_for_result(FunctionCallInfo fcinfo, BbFold *empty)
+{
+	BbFold *fold = bb_aggregate_state(fcinfo, 0);
+
+	if (fold == NULL)
+		return empty;
+	if (fold->at_least > 1 || AggCheckCallContext(fcinfo, NULL) == AGG_CONTEXT_WINDOW)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+		bb_fold_compact(fold);
+		MemoryContextSwitchTo(caller);
+	}
+	return fold;
+}
+
+/* The intersection's aggregates declare these two strict, and so give NULL for no rows. */
+BB_SQL_FUNCTION(bb_sql_bitmap_fold_final);
+Datum
+bb_sql_bitmap_fold_final(PG_FUNCTION_ARGS)
+{
+	BbFold empty = bb_fold_begin(BB_OR);
+
+	return bb_buffer_datum(bb_fold_result(fold_for_result(fcinfo, &empty)));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_fold_cardinality);
+Datum
+bb_sql_bitmap_fold_cardinality(PG_FUNCTION_ARGS)
+{
+	BbFold empty = bb_fold_begin(BB_OR);
+
+	PG_RETURN_INT64((int64) bb_fold_count(fold_for_result(fcinfo, &empty)));
+}

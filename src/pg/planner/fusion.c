@@ -1,0 +1,186 @@
+/*
+ * Fusing an expression over bitmaps into one call, so that it is evaluated in one pass with nothing
+ * built in between. The planner simplifies from the leaves up:
+ *
+ *	(a & b) - c							bitmap_evaluate('(_ & _) - _', a, b, c)
+ *	bitmap_cardinality(a & b)			bitmap_evaluate_cardinality('_ & _', a, b)
+ *	bitmap_cardinality(bitmap_or_agg(b))	bitmap_or_cardinality_agg(b)
+ */
+#include "pg/bitmap/operators.h"
+
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/pathnodes.h"
+#include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
+#include "utils/builtins.h"
+
+#include "pg/catalog.h"
+#include "pg/planner/calls.h"
+
+BB_SQL_FUNCTION(bb_sql_bitmap_fusion_support);
+
+/* The location of the formulas made here. Any negative one means "unknown", and none is compared.
+ */
+#define MADE_HERE (-2)
+
+typedef struct Fusion
+{
+	StringInfoData formula;
+	List *operands;
+} Fusion;
+
+static void add_operand(Fusion *fusion, Node *operand);
+
+static void
+add_operator(Fusion *fusion, char symbol, List *arguments)
+{
+	add_operand(fusion, linitial(arguments));
+	appendStringInfo(&fusion->formula, " %c ", symbol);
+	add_operand(fusion, lsecond(arguments));
+}
+
+/* A formula that a user wrote might not match its operands, and is left as it is. */
+static bool
+was_fused_here(const BbCall *call)
+{
+	const Const *formula = linitial(call->arguments);
+
+	return IsA(formula, Const) && !formula->constisnull && formula->location == MADE_HERE;
+}
+
+/* Append the expression's formula and operands, if it is an operator of ours or already fused. */
+static bool
+add_expression(Fusion *fusion, Node *expression, bool nested)
+{
+	BbCall call;
+
+	if (!bb_call_of(expression, &call))
+		return false;
+
+	PGFunction function = bb_supported_function(call.function, bb_sql_bitmap_fusion_support);
+	char symbol = bb_operator_symbol(function);
+
+	if (symbol == 0 && !(function == bb_sql_bitmap_evaluate && was_fused_here(&call)))
+		return false;
+	appendStringInfoString(&fusion->formula, nested ? "(" : "");
+	if (symbol != 0)
+		add_operator(fusion, symbol, call.arguments);
+	else
+	{
+		appendStringInfoString(
+			&fusion->formula,
+			TextDatumGetCString(linitial_node(Const, call.arguments)->constvalue));
+		fusion->operands = list_concat(fusion->operands, list_copy_tail(call.arguments, 1));
+	}
+	appendStringInfoString(&fusion->formula, nested ? ")" : "");
+	return true;
+}
+
+static void
+add_operand(Fusion *fusion, Node *operand)
+{
+	if (add_expression(fusion, operand, true))
+		return;
+	appendStringInfoChar(&fusion->formula, '_');
+	fusion->operands = lappend(fusion->operands, operand);
+}
+
+static Node *
+fused_call(const Fusion *fusion, const FuncExpr *call, const char *name)
+{
+	static const Oid signature[] = {TEXTOID, ANYOID};
+	Oid function = bb_sibling_function(call->funcid, name, lengthof(signature), signature);
+	Const *formula = makeConst(TEXTOID, -1, DEFAULT_COLLATION_OID, -1,
+							   CStringGetTextDatum(fusion->formula.data), false, false);
+
+	if (!OidIsValid(function) || list_length(fusion->operands) >= FUNC_MAX_ARGS)
+		return NULL;
+	formula->location = MADE_HERE;
+	return (Node *) makeFuncExpr(function, call->funcresulttype, lcons(formula, fusion->operands),
+								 InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
+}
+
+/* The aggregate's twin that counts, if it has one. */
+static Node *
+counting_aggregate(const FuncExpr *call, const Aggref *aggregate)
+{
+	static const char *const stems[] = {"or", "and", "xor", "segment"};
+	Oid bitmap = bb_sibling_type(call->funcid, "bitmap");
+	Oid tagged[] = {TEXTOID, bitmap, TEXTOID};
+
+	/* Once it has a number, the planner has settled which aggregates there are. */
+	for (size_t i = 0; i < lengthof(stems) && aggregate->aggno < 0; i++)
+	{
+		int count = i + 1 == lengthof(stems) ? lengthof(tagged) : 1;
+		const Oid *types = count == 1 ? &bitmap : tagged;
+
+		if (aggregate->aggfnoid !=
+			bb_sibling_function(call->funcid, psprintf("bitmap_%s_agg", stems[i]), count, types))
+			continue;
+
+		Aggref *twin = (Aggref *) copyObjectImpl(aggregate);
+
+		twin->aggtype = INT8OID;
+		twin->aggfnoid = bb_sibling_function(
+			call->funcid, psprintf("bitmap_%s_cardinality_agg", stems[i]), count, types);
+		return OidIsValid(twin->aggfnoid) ? (Node *) twin : NULL;
+	}
+	return NULL;
+}
+
+static Node *
+simplify(const FuncExpr *call)
+{
+	PGFunction function = bb_function_address(call->funcid);
+	Node *first = linitial(call->args);
+	Fusion fusion = {0};
+
+	initStringInfo(&fusion.formula);
+	if (function == bb_sql_bitmap_cardinality)
+	{
+		if (IsA(first, Aggref))
+			return counting_aggregate(call, (Aggref *) first);
+		return add_expression(&fusion, first, false)
+				   ? fused_call(&fusion, call, "bitmap_evaluate_cardinality")
+				   : NULL;
+	}
+	if (bb_operator_symbol(function) == 0)
+		return NULL;
+	add_operator(&fusion, bb_operator_symbol(function), call->args);
+	return list_length(fusion.operands) > 2 ? fused_call(&fusion, call, "bitmap_evaluate") : NULL;
+}
+
+/*
+ * Grouping sets, and a GROUP BY that is sent to another server, need to find a grouped expression
+ * whole wherever it is used. Fusing would hide it.
+ */
+static bool
+groups_by_bitmap_expression(const Query *query, Oid bitmap)
+{
+	ListCell *each;
+
+	foreach (each, query->groupClause)
+	{
+		Node *key = get_sortgroupclause_expr(lfirst(each), query->targetList);
+
+		if (exprType(key) == bitmap && !IsA(key, Var))
+			return true;
+	}
+	return false;
+}
+
+Datum
+bb_sql_bitmap_fusion_support(PG_FUNCTION_ARGS)
+{
+	SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
+
+	if (!IsA(request, SupportRequestSimplify) ||
+		(request->root != NULL && request->root->parse != NULL &&
+		 groups_by_bitmap_expression(request->root->parse,
+									 bb_sibling_type(request->fcall->funcid, "bitmap"))))
+		PG_RETURN_POINTER(NULL);
+	PG_RETURN_POINTER(simplify(request->fcall));
+}

@@ -1,0 +1,29 @@
+/* Recognising "key <@ set" and "set @> key", for a bitmap or a filter. */
+#ifndef BB_PLANNER_MEMBERSHIP_H
+#define BB_PLANNER_MEMBERSHIP_H
+
+#include "pg/planner/calls.h"
+
+typedef struct BbMembership
+{
+	BbCall call;
+	bool is_filter;
+	int set_position; /* among the two arguments */
+	Expr *set;
+	Expr *key;
+} BbMembership;
+
+extern bool bb_membership_of_call(const BbCall *call, BbMembership *membership);
+
+static inline bool
+bb_membership_of(Node *clause, BbMembership *membership)
+{
+	BbCall call;
+
+	return bb_call_of(clause, &call) && bb_membership_of_call(&call, membership);
+}
+
+/* The key, if it is a plain column; else NULL. */
+extern Var *bb_membership_column(const BbMembership *membership);
+
+#endif
