@@ -10,3 +10,8 @@ $(PROGRAMS)/%.o: %.c $(OUR_HEADERS) $(wildcard test/*/*.h) | have-xxhash
 
 $(PROGRAMS)/unit: $(HOSTED_CORE) $(patsubst %.c,$(PROGRAMS)/%.o,$(wildcard test/unit/*.c))
 	$(CC) $(EXTRA_CFLAGS) -o $@ $^ -lm
+
+# Built afresh each time, since CROARING may name another installation.
+$(PROGRAMS)/kernels: bench/kernels/kernels.c $(HOSTED_CORE) have-xxhash
+	$(CC) -g $(CORE_CFLAGS) $(EXTRA_CFLAGS) -Isrc -Itest -o $@ $< $(HOSTED_CORE) -lroaring -lm \
+		$(if $(CROARING),-isystem $(CROARING)/include -L$(CROARING)/lib -Xlinker -rpath=$(CROARING)/lib)
