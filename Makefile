@@ -6,7 +6,11 @@ PG_CONFIG ?= pg_config
 CORE_SOURCES = $(sort $(wildcard src/core/*.c src/core/*/*.c))
 SERVER_SOURCES = $(sort $(wildcard src/pg/*.c src/pg/*/*.c))
 OUR_HEADERS = $(wildcard src/*/*.h src/*/*/*.h)
-OBJS = $(CORE_SOURCES:.c=.o) $(SERVER_SOURCES:.c=.o)
+OBJS = $(patsubst %.c,$(OBJECTS)/%.o,$(CORE_SOURCES) $(SERVER_SOURCES))
+
+# Each server, compiler and set of flags has its own objects, so a switch never links stale ones.
+OBJECTS := build/server-$(firstword $(shell { $(PG_CONFIG) 2> /dev/null; \
+	echo '$(CC) $(COPT) $(EXTRA_CFLAGS)'; cat Makefile; } | cksum))
 DATA_built = bitbloom--$(EXTVERSION).sql
 
 # Every test stands alone once "setup" has run.
@@ -25,19 +29,42 @@ SHLIB_LINK = -lm
 override with_llvm = no
 
 # These targets install what is missing first, so they must work where PGXS is not there yet.
-SCRIPTED = test demo bench interop sanitize fuzz lint
+SCRIPTED = test demo bench interop sanitize fuzz lint other-cpus slow-test
 ifneq ($(filter-out $(SCRIPTED) build/%,$(or $(MAKECMDGOALS),all)),)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 ifeq ($(wildcard $(PGXS)),)
 $(error PGXS is missing: install the server headers (postgresql-server-dev-NN) or set PG_CONFIG)
 endif
 include $(PGXS)
-override CPPFLAGS += -isystem $(includedir_server)
+
+# A packaged server can name a compiler that only its builders had, and options that this one lacks.
+ifeq ($(shell command -v $(firstword $(CC))),)
+CC = cc
+endif
+ifneq ($(findstring clang,$(shell $(CC) --version)),)
+override CFLAGS += -Wno-unknown-warning-option -Wno-ignored-optimization-argument
+endif
+override CFLAGS := $(filter-out -Wmissing-variable-declarations,$(CFLAGS))
+override CPPFLAGS += -isystem $(includedir_server) -idirafter build/fallback
 override CFLAGS += $(CORE_CFLAGS) -fvisibility=hidden -fno-plt \
 	-Wno-declaration-after-statement -Wno-sign-compare -Wno-missing-field-initializers $(EXTRA_CFLAGS)
-endif
 
-$(OBJS): $(OUR_HEADERS) | have-xxhash
+$(OBJECTS)/%.o: %.c | have-xxhash build/fallback/xlocale.h
+	@mkdir -p $(@D)
+	$(CC) $(CFLAGS) $(CPPFLAGS) -MMD -MP -c -o $@ $<
+-include $(OBJS:.o=.d)
+
+# The headers of a server built on an older glibc ask for this one, which locale.h has absorbed.
+build/fallback/xlocale.h:
+	@mkdir -p $(@D)
+	@echo '#include <locale.h>' > $@
+
+# This file changes, and the library is linked again, whenever the list of objects does.
+$(shlib): build/linked
+build/linked: have-xxhash
+	@mkdir -p $(@D)
+	@echo $(OBJS) | cmp -s - $@ || echo $(OBJS) > $@
+endif
 
 $(DATA_built): $(sort $(wildcard sql/extension/*.sql))
 	cat $^ > $@

@@ -11,9 +11,13 @@ source scripts/lib/packages.sh
 
 # A caller's connection settings and make options must not reach the clusters or the build.
 unset PGHOSTADDR PGSERVICE PGOPTIONS PGDATA PGCLIENTENCODING PGTARGETSESSIONATTRS MAKELEVEL
-export PGUSER=postgres PGDATABASE=postgres PGPORT=5432 PGHOST=/nonexistent
+export PGUSER=postgres PGDATABASE=postgres PGPORT=5432 PGHOST=${MAIN_CLUSTER:-/nonexistent}
 
+# A script that another one starts has a scratch folder of its own, and inherits SERVER_BIN.
 SCRATCH=$(mktemp -d /tmp/bitbloom.XXXXXX)
+if ((EUID == 0)); then
+	chown nobody "$SCRATCH"
+fi
 trap remove_scratch EXIT
 trap 'exit 130' INT TERM HUP
 
@@ -36,6 +40,17 @@ remove_scratch() {
 	rm -rf "$SCRATCH"
 }
 
+# relocate STAGE PROGRAM: conda's programs cannot find their files from their own place. Their
+# folders are written into them, with room to spare, at installation; this does so for the copy.
+relocate() {
+	local option
+	for option in --sharedir --pkglibdir; do
+		STAGE=$1 FOLDER=$("$PG_CONFIG" "$option") perl -0777 -pi -e '
+			$room = "\0" x length $ENV{STAGE};
+			s/\0\Q$ENV{FOLDER}\E$room\0/\0$ENV{STAGE}$ENV{FOLDER}\0/g' "$2"
+	done
+}
+
 # stage_server: build the extension and install it in a copy of $PG_CONFIG's server.
 # Sets SERVER_BIN and puts it on the PATH.
 stage_server() {
@@ -49,8 +64,11 @@ stage_server() {
 	folder=$("$PG_CONFIG" --bindir)
 	mkdir -p "$stage$folder"
 	cp -L --remove-destination "$folder"/{postgres,initdb,psql,pgbench,pg_*} "$stage$folder"
+	if [[ $("$stage$folder/pg_config" --sharedir) != "$stage"/* ]]; then
+		relocate "$stage" "$stage$folder/postgres"
+	fi
 	make -s -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install DESTDIR="$stage"
-	SERVER_BIN=$stage$folder
+	export SERVER_BIN=$stage$folder
 	PATH=$SERVER_BIN:$PATH
 	if ((EUID == 0)); then
 		chown -hR nobody "$SCRATCH"
