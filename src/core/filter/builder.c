@@ -1,0 +1,319 @@
+#include "core/filter/builder.h"
+#include "core/filter/sort.h"
+
+/*
+ * Up to this many keys are counted exactly. With more, a filter's fill tells their number well
+ * enough to decide when it is full and whether two halves can be merged.
+ */
+#define MOST_KEPT 1024
+
+_Static_assert(MOST_KEPT < BB_DISTINCT_UNSPLIT, "a filter that may grow needs keys in mixed order");
+
+/* No kind takes 256 bits for a key, so up to this capacity the size needs no checking. */
+#define SURELY_FITS (BB_MAX_VALUE_SIZE / 32)
+
+/* A packed builder starts with this, and goes on with a filter's bytes or with hashes. */
+typedef struct Packed
+{
+	BbKeyType key_type;
+	uint64_t capacity;
+	double fpp;
+	uint32_t kind;
+	uint32_t has_filter;
+} Packed;
+
+void
+bb_builder_init(BbBuilder *builder, const BbRecipe *recipe)
+{
+	if (recipe->capacity > SURELY_FITS)
+		bb_check_value_size((double) bb_plan_bytes(recipe));
+	*builder = (BbBuilder){.waiting = builder->first_words,
+						   .room = BB_BUILDER_FIRST_WORDS / recipe->kind->hash_words,
+						   .recipe = *recipe};
+}
+
+void
+bb_builder_free(BbBuilder *builder)
+{
+	if (builder->waiting != builder->first_words)
+		bb_free(builder->waiting);
+	if (builder->distinct != NULL)
+		bb_distinct_free(builder->distinct);
+	if (builder->filter != NULL)
+		bb_filter_free(builder->filter);
+	bb_free(builder->filter);
+}
+
+static void
+add_to_filter(void *filter, const uint64_t *hashes, size_t count)
+{
+	bb_filter_add(filter, hashes, count);
+}
+
+static void
+switch_to_filter(BbBuilder *builder, BbFilter filter)
+{
+	builder->filter = bb_alloc(sizeof(BbFilter));
+	*builder->filter = filter;
+	builder->filter->key_type = builder->key_type;
+	if (builder->distinct == NULL)
+		return;
+	bb_distinct_visit(builder->distinct, add_to_filter, builder->filter);
+	bb_distinct_free(builder->distinct);
+	builder->distinct = NULL;
+}
+
+static void
+consider_filter(BbBuilder *builder)
+{
+	const BbRecipe *recipe = &builder->recipe;
+
+	if (recipe->capacity != 0 && recipe->kind->place_bits == 1 &&
+		bb_distinct_known(builder->distinct) > MOST_KEPT)
+		switch_to_filter(builder, bb_filter_create(recipe));
+}
+
+static void
+take_batch(BbBuilder *builder, const uint64_t *hashes, size_t count)
+{
+	if (builder->filter != NULL)
+	{
+		bb_filter_add(builder->filter, hashes, count);
+		return;
+	}
+	if (builder->distinct == NULL)
+		builder->distinct = bb_distinct_create(builder->recipe.kind->hash_words);
+	bb_distinct_add(builder->distinct, hashes, count);
+	consider_filter(builder);
+}
+
+static void
+flush(BbBuilder *builder)
+{
+	take_batch(builder, builder->waiting, builder->count);
+	builder->count = 0;
+}
+
+void
+bb_builder_make_room(BbBuilder *builder)
+{
+	size_t size = sizeof(uint64_t) * builder->recipe.kind->hash_words * builder->room;
+
+	if (builder->room == BB_HASH_BATCH)
+	{
+		flush(builder);
+		return;
+	}
+	if (builder->waiting == builder->first_words)
+		builder->waiting = memcpy(bb_alloc(2 * size), builder->first_words, size);
+	else
+		builder->waiting = bb_realloc(builder->waiting, 2 * size);
+	builder->room *= 2;
+}
+
+void
+bb_builder_settle(BbBuilder *builder)
+{
+	if (builder->distinct == NULL && builder->filter == NULL)
+	{
+		builder->count = (uint32_t) bb_drop_repeats(builder->waiting, builder->count,
+													builder->recipe.kind->hash_words);
+		return;
+	}
+	flush(builder);
+	if (builder->distinct == NULL)
+		return;
+	bb_distinct_settle(builder->distinct);
+	consider_filter(builder);
+}
+
+/* These two are for a settled builder that has no filter. */
+static size_t
+count_hashes(const BbBuilder *builder)
+{
+	return builder->distinct != NULL ? bb_distinct_known(builder->distinct) : builder->count;
+}
+
+static void
+visit_hashes(const BbBuilder *builder, BbHashVisitor *visit, void *context)
+{
+	if (builder->distinct != NULL)
+		bb_distinct_visit(builder->distinct, visit, context);
+	else
+		visit(context, builder->waiting, builder->count);
+}
+
+static uint64_t *
+sorted_hashes(const BbBuilder *builder)
+{
+	if (builder->distinct != NULL)
+		return bb_distinct_sorted(builder->distinct);
+
+	size_t size = builder->count * sizeof(uint64_t);
+	uint64_t *hashes = memcpy(bb_alloc(size), builder->waiting, size);
+
+	bb_sort_hashes(hashes, builder->count);
+	return hashes;
+}
+
+static void
+fill_in_order(BbFilter *filter, uint64_t *hashes, size_t count)
+{
+	const BbKind *kind = filter->recipe.kind;
+	size_t capacity = filter->recipe.capacity;
+
+	/* In sorted order, each layer would get one range of hashes, and crowd them into one corner. */
+	if (count > capacity)
+		bb_shuffle_hashes(hashes, count);
+	if (kind->build == NULL)
+		bb_filter_add(filter, hashes, count);
+	else if (count <= capacity)
+		kind->build(&filter->layers[0], hashes, count);
+	else
+	{
+		BbLayer *overflow = bb_filter_grow(filter, count - capacity);
+
+		bb_sort_hashes(hashes + capacity, count - capacity);
+		kind->build(overflow, hashes + capacity, count - capacity);
+		bb_sort_hashes(hashes, capacity);
+		kind->build(&filter->layers[0], hashes, capacity);
+	}
+}
+
+BbBuffer
+bb_builder_finish(BbBuilder *builder)
+{
+	/* How many keys changed a layer depends on their order, so the count is not what is stored. */
+	if (builder->filter != NULL)
+	{
+		BbFilter view = *builder->filter;
+		BbLayer only = view.layers[0];
+
+		if (view.layer_count == 1)
+		{
+			only.keys = 0;
+			only.stale = true;
+			view.layers = &only;
+		}
+		return bb_filter_write(&view);
+	}
+
+	size_t count = count_hashes(builder);
+	BbRecipe recipe = builder->recipe;
+
+	recipe.capacity = recipe.capacity == 0 ? count : recipe.capacity;
+
+	BbFilter filter = bb_filter_create(&recipe);
+
+	filter.key_type = builder->key_type;
+	if (recipe.kind->wants_order || (recipe.kind->keeps_rate && count > recipe.capacity))
+	{
+		uint64_t *hashes = sorted_hashes(builder);
+
+		fill_in_order(&filter, hashes, count);
+		bb_free(hashes);
+	}
+	else
+	{
+		visit_hashes(builder, add_to_filter, &filter);
+		filter.layers[0].keys = count;
+	}
+
+	BbBuffer value = bb_filter_write(&filter);
+
+	bb_filter_free(&filter);
+	return value;
+}
+
+typedef struct Packing
+{
+	BbBuffer bytes;
+	size_t hash_size;
+} Packing;
+
+static void
+pack_hashes(void *context, const uint64_t *hashes, size_t count)
+{
+	Packing *packing = context;
+
+	bb_buffer_append(&packing->bytes, hashes, count * packing->hash_size);
+}
+
+BbBuffer
+bb_builder_pack(BbBuilder *builder)
+{
+	const BbRecipe *recipe = &builder->recipe;
+	Packed header = {builder->key_type, recipe->capacity, recipe->fpp, recipe->kind->code,
+					 builder->filter != NULL};
+	Packing packing = {.hash_size = recipe->kind->hash_words * sizeof(uint64_t)};
+	BbBuffer value = header.has_filter ? bb_filter_write(builder->filter) : (BbBuffer){0};
+	size_t size = sizeof(header) + value.size + count_hashes(builder) * packing.hash_size;
+
+	/* Sized here, since a buffer does not grow past the limit on values. */
+	packing.bytes.data = (uint8_t *) bb_alloc(BB_BUFFER_HEADROOM + size) + BB_BUFFER_HEADROOM;
+	packing.bytes.capacity = size;
+	bb_buffer_append(&packing.bytes, &header, sizeof(header));
+	if (header.has_filter)
+		bb_source_read(&(BbSource){.data = value.data, .size = value.size}, 0, value.size,
+					   bb_buffer_extend(&packing.bytes, value.size));
+	else
+		visit_hashes(builder, pack_hashes, &packing);
+	bb_buffer_free(&value);
+	return packing.bytes;
+}
+
+static Packed
+read_packed(const BbSource *packed)
+{
+	Packed header;
+
+	bb_source_read(packed, 0, sizeof(header), (uint8_t *) &header);
+	return header;
+}
+
+void
+bb_builder_peek(const BbSource *packed, BbRecipe *recipe, BbKeyType *key_type)
+{
+	Packed header = read_packed(packed);
+
+	*recipe = (BbRecipe){bb_kind_of_code((uint8_t) header.kind), header.capacity, header.fpp};
+	*key_type = header.key_type;
+}
+
+static void
+absorb_filter(BbBuilder *builder, const BbSource *value)
+{
+	BbFilter other = bb_filter_load(value);
+
+	if (builder->filter == NULL)
+	{
+		switch_to_filter(builder, other);
+		return;
+	}
+	bb_filter_unite(builder->filter, &other);
+	bb_filter_free(&other);
+}
+
+void
+bb_builder_absorb(BbBuilder *builder, const BbSource *packed)
+{
+	bool has_filter = read_packed(packed).has_filter;
+	BbSource rest = {.data = packed->data + sizeof(Packed), .size = packed->size - sizeof(Packed)};
+	size_t words = builder->recipe.kind->hash_words;
+	size_t hash_size = words * sizeof(uint64_t);
+
+	if (has_filter)
+	{
+		absorb_filter(builder, &rest);
+		return;
+	}
+	for (size_t at = 0, count; at < rest.size; at += count * hash_size)
+	{
+		if (bb_builder_is_full(builder))
+			bb_builder_make_room(builder);
+		count = BB_MIN((rest.size - at) / hash_size, builder->room - builder->count);
+		bb_source_read(&rest, at, count * hash_size,
+					   (uint8_t *) (builder->waiting + builder->count * words));
+		builder->count += (uint32_t) count;
+	}
+}

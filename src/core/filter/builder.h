@@ -1,0 +1,66 @@
+/*
+ * A filter in the making, with each distinct key added once: the state of bloom_agg.
+ *
+ * Hashes wait in a short list, which is all that a small group ever has. From there they go to a
+ * set of distinct hashes, and the filter is built at the end. But where the size is known and
+ * repeats do no harm, a large set gives way to the filter itself.
+ *
+ * Up to the capacity, the bytes depend only on which keys there are: not on their order, nor on how
+ * they were divided among builders.
+ */
+#ifndef BB_FILTER_BUILDER_H
+#define BB_FILTER_BUILDER_H
+
+#include "core/filter/distinct.h"
+#include "core/filter/filter.h"
+
+#define BB_BUILDER_FIRST_WORDS 4
+
+/* Points into itself, so it cannot be moved. */
+typedef struct BbBuilder
+{
+	uint64_t *waiting;
+	uint32_t count;
+	uint32_t room;
+	BbRecipe recipe;
+	BbKeyType key_type;	  /* for the caller to set, before the first key */
+	BbDistinct *distinct; /* at most one of these two is set */
+	BbFilter *filter;
+	uint64_t first_words[BB_BUILDER_FIRST_WORDS];
+} BbBuilder;
+
+/* BB_PAST_LIMIT at once, if the recipe's capacity is too much for one value. */
+extern void bb_builder_init(BbBuilder *builder, const BbRecipe *recipe);
+extern void bb_builder_free(BbBuilder *builder);
+extern void bb_builder_make_room(BbBuilder *builder);
+
+/* The builder must not be full. */
+BB_INLINE void
+bb_builder_put(BbBuilder *builder, BbHash hash)
+{
+	bb_hash_put(builder->waiting, builder->count++, builder->recipe.kind->hash_words, hash);
+}
+
+BB_INLINE bool
+bb_builder_is_full(const BbBuilder *builder)
+{
+	return builder->count == builder->room;
+}
+
+/*
+ * Must come before bb_builder_finish and bb_builder_pack, and be called where the builder's memory
+ * is allocated. Those two take none of it, and more keys can be added after all three.
+ */
+extern void bb_builder_settle(BbBuilder *builder);
+
+/* The builder must have had a key. */
+extern BbBuffer bb_builder_finish(BbBuilder *builder);
+
+/* The state, for another process of the same program. It may be too large for a value. */
+extern BbBuffer bb_builder_pack(BbBuilder *builder);
+extern void bb_builder_peek(const BbSource *packed, BbRecipe *recipe, BbKeyType *key_type);
+
+/* Add the keys of a packed builder that has the same recipe and key type. */
+extern void bb_builder_absorb(BbBuilder *builder, const BbSource *packed);
+
+#endif

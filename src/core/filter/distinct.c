@@ -1,0 +1,360 @@
+#include "core/filter/distinct.h"
+#include "core/filter/sort.h"
+
+#define PART_BITS 8
+
+/* With its link, a chunk just fits an allocation of 1 kB. It holds whole hashes of either size. */
+#define CHUNK_WORDS 126
+
+/* A little under 1 GB, so that the hashes can be sent to another process in one piece. */
+#define MOST_WORDS ((size_t) 128 * 1000 * 1000)
+
+typedef struct Chunk
+{
+	struct Chunk *older;
+	uint64_t words[CHUNK_WORDS];
+} Chunk;
+
+/* Only the newest chunk can be partly filled. */
+typedef struct Part
+{
+	Chunk *newest;
+	uint32_t room; /* words left in it */
+	uint32_t chunks;
+	uint32_t settled; /* hashes, after repeats were last dropped */
+} Part;
+
+struct BbDistinct
+{
+	Part *parts;
+	size_t part_count;
+	size_t words;	   /* in a hash */
+	size_t count;	   /* hashes, with repeats */
+	size_t known;	   /* the sum of the parts' settled */
+	size_t next_check; /* the count at which to look for repeats */
+};
+
+/* Memory that a pass reuses from part to part. */
+typedef struct Scratch
+{
+	void *memory;
+	size_t size;
+} Scratch;
+
+static void *
+scratch_of_size(Scratch *scratch, size_t size)
+{
+	if (size > scratch->size)
+	{
+		bb_free(scratch->memory);
+		scratch->size = size + size / 8;
+		scratch->memory = bb_alloc(scratch->size);
+	}
+	return scratch->memory;
+}
+
+/* At most a third full, since each collision costs a mispredicted branch. */
+static uint32_t
+table_bits(size_t count)
+{
+	return bb_bit_width(3 * count);
+}
+
+/* The table has the position after each kept hash, or 0. */
+BB_INLINE size_t
+drop_repeats_of_size(uint64_t *hashes, size_t count, size_t words, uint32_t *table)
+{
+	uint32_t bits = table_bits(count);
+	uint64_t mask = (UINT64_C(1) << bits) - 1;
+	uint32_t kept = 0;
+
+	/* Keys can be chosen for their hashes, but not to collide under a factor that is unknown. */
+	uint64_t factor = bb_hash_word((uintptr_t) table) | 1;
+
+	memset(table, 0, sizeof(*table) << bits);
+	for (size_t i = 0; i < count; i++)
+	{
+		BbHash hash = bb_hash_at(hashes, i, words);
+		uint64_t slot = hash.first * factor >> (64 - bits);
+
+		bb_pace(i);
+		while (table[slot] != 0 &&
+			   memcmp(hashes + (table[slot] - 1) * words, &hash, words * sizeof(*hashes)) != 0)
+			slot = (slot + 1) & mask;
+		if (table[slot] == 0)
+		{
+			bb_hash_put(hashes, kept, words, hash);
+			table[slot] = ++kept;
+		}
+	}
+	return kept;
+}
+
+static size_t
+drop_repeats(uint64_t *hashes, size_t count, size_t words, uint32_t *table)
+{
+	return words == 1 ? drop_repeats_of_size(hashes, count, 1, table)
+					  : drop_repeats_of_size(hashes, count, 2, table);
+}
+
+size_t
+bb_drop_repeats(uint64_t *hashes, size_t count, size_t hash_words)
+{
+	uint32_t *table = bb_alloc(sizeof(*table) << table_bits(count));
+
+	count = drop_repeats(hashes, count, hash_words, table);
+	bb_free(table);
+	return count;
+}
+
+static size_t
+words_in(const Part *part)
+{
+	return (size_t) part->chunks * CHUNK_WORDS - part->room;
+}
+
+static void
+visit_part(const Part *part, size_t hash_words, BbHashVisitor *visit, void *context)
+{
+	size_t words = CHUNK_WORDS - part->room;
+
+	for (const Chunk *chunk = part->newest; chunk != NULL; chunk = chunk->older)
+	{
+		/* The hardware cannot foresee where the next chunk lies. */
+		for (size_t i = 0; chunk->older != NULL && i < sizeof(Chunk); i += 64)
+			__builtin_prefetch((const char *) chunk->older + i);
+		bb_check_cancel();
+		visit(context, chunk->words, words / hash_words);
+		words = CHUNK_WORDS;
+	}
+}
+
+static void
+gather_words(void *context, const uint64_t *words, size_t count)
+{
+	uint64_t **end = context;
+
+	memcpy(*end, words, count * sizeof(*words));
+	*end += count;
+}
+
+static void
+gather(const Part *part, uint64_t *into)
+{
+	visit_part(part, 1, gather_words, &into);
+}
+
+static void
+free_newest_chunk(Part *part)
+{
+	Chunk *chunk = part->newest;
+
+	part->newest = chunk->older;
+	part->chunks--;
+	bb_free(chunk);
+}
+
+/* Replace the part's contents by fewer words. */
+static void
+refill(Part *part, const uint64_t *words, size_t count)
+{
+	while ((size_t) (part->chunks - 1) * CHUNK_WORDS >= count)
+		free_newest_chunk(part);
+	part->room = (uint32_t) ((size_t) part->chunks * CHUNK_WORDS - count);
+
+	size_t step = CHUNK_WORDS - part->room;
+
+	for (Chunk *chunk = part->newest; chunk != NULL; chunk = chunk->older)
+	{
+		memcpy(chunk->words, words, step * sizeof(*words));
+		words += step;
+		step = CHUNK_WORDS;
+	}
+}
+
+static void
+settle_parts(BbDistinct *set, Part *first, size_t part_count)
+{
+	Scratch scratch = {0};
+
+	for (Part *part = first; part < first + part_count; part++)
+	{
+		size_t words = words_in(part);
+		size_t count = words / set->words;
+
+		if (count == part->settled)
+			continue;
+
+		uint64_t *hashes = scratch_of_size(&scratch, words * sizeof(uint64_t) +
+														 (sizeof(uint32_t) << table_bits(count)));
+
+		gather(part, hashes);
+
+		size_t kept = drop_repeats(hashes, count, set->words, (uint32_t *) (hashes + words));
+
+		if (kept < count)
+			refill(part, hashes, kept * set->words);
+		set->count -= count - kept;
+		set->known += kept - part->settled;
+		part->settled = (uint32_t) kept;
+	}
+	bb_free(scratch.memory);
+}
+
+/* A frequent key swells its own part, which the first part cannot tell. */
+static __attribute__((noinline)) void
+make_room(BbDistinct *set, Part *part)
+{
+	size_t usual = BB_MAX(set->count / set->part_count, part->settled);
+
+	if (words_in(part) / set->words > 2 * usual + 1024)
+		settle_parts(set, part, 1);
+	if (part->room > 0)
+		return;
+
+	Chunk *chunk = bb_alloc(sizeof(Chunk));
+
+	chunk->older = part->newest;
+	part->newest = chunk;
+	part->room = CHUNK_WORDS;
+	part->chunks++;
+}
+
+BB_INLINE void
+scatter_of_size(BbDistinct *set, const uint64_t *hashes, size_t count, size_t words)
+{
+	Part *parts = set->parts;
+	size_t mask = set->part_count - 1;
+
+	set->count += count;
+	for (size_t i = 0; i < count; i++)
+	{
+		BbHash hash = bb_hash_at(hashes, i, words);
+		Part *part = &parts[hash.first >> (64 - PART_BITS) & mask];
+
+		if (bb_unlikely(part->room == 0))
+			make_room(set, part);
+		bb_hash_put(part->newest->words + CHUNK_WORDS - part->room, 0, words, hash);
+		part->room -= (uint32_t) words;
+	}
+}
+
+static void
+scatter(void *context, const uint64_t *hashes, size_t count)
+{
+	BbDistinct *set = context;
+
+	if (set->words == 1)
+		scatter_of_size(set, hashes, count, 1);
+	else
+		scatter_of_size(set, hashes, count, 2);
+}
+
+static void
+free_parts(Part *parts, size_t count)
+{
+	for (Part *part = parts; part < parts + count; part++)
+	{
+		bb_check_cancel();
+		while (part->chunks > 0)
+			free_newest_chunk(part);
+	}
+	bb_free(parts);
+}
+
+static void
+split(BbDistinct *set)
+{
+	Part *whole = set->parts;
+
+	set->parts = bb_alloc_zero(sizeof(Part) << PART_BITS);
+	set->part_count = 1 << PART_BITS;
+	set->count = set->known = 0;
+	visit_part(whole, set->words, scatter, set);
+	free_parts(whole, 1);
+}
+
+static void
+look_for_repeats(BbDistinct *set)
+{
+	size_t most = MOST_WORDS / set->words;
+
+	settle_parts(set, set->parts, 1);
+	if (set->count > 2 * set->parts[0].settled * set->part_count || set->count >= most)
+		settle_parts(set, set->parts, set->part_count);
+
+	/* Any closer to the limit, passes would come ever sooner and gain ever less. */
+	if (set->known > most - most / 16)
+		bb_fail(BB_PAST_LIMIT, "too many distinct keys for one aggregate",
+				"Give a blocked or classic filter a capacity, or split the keys over several "
+				"groups.",
+				"The hashes of %zu keys take nearly 1 GB.", set->known);
+
+	size_t distinct = set->parts[0].settled * set->part_count;
+
+	set->next_check = BB_MIN(BB_MAX(set->count + set->count / 4, 2 * distinct), most);
+}
+
+BbDistinct *
+bb_distinct_create(size_t hash_words)
+{
+	BbDistinct *set = bb_alloc(sizeof(*set));
+
+	*set = (BbDistinct){.parts = bb_alloc_zero(sizeof(Part)),
+						.part_count = 1,
+						.words = hash_words,
+						.next_check = 5 * BB_HASH_BATCH};
+	return set;
+}
+
+void
+bb_distinct_free(BbDistinct *set)
+{
+	free_parts(set->parts, set->part_count);
+	bb_free(set);
+}
+
+void
+bb_distinct_add(BbDistinct *set, const uint64_t *hashes, size_t count)
+{
+	if (set->part_count == 1 && set->known > BB_DISTINCT_UNSPLIT)
+		split(set);
+	scatter(set, hashes, count);
+	if (set->count >= set->next_check)
+		look_for_repeats(set);
+}
+
+size_t
+bb_distinct_known(const BbDistinct *set)
+{
+	return set->known;
+}
+
+size_t
+bb_distinct_settle(BbDistinct *set)
+{
+	settle_parts(set, set->parts, set->part_count);
+	return set->count;
+}
+
+void
+bb_distinct_visit(const BbDistinct *set, BbHashVisitor *visit, void *context)
+{
+	for (size_t i = 0; i < set->part_count; i++)
+		visit_part(&set->parts[i], set->words, visit, context);
+}
+
+uint64_t *
+bb_distinct_sorted(const BbDistinct *set)
+{
+	uint64_t *hashes = bb_alloc(set->count * sizeof(*hashes));
+	uint64_t *end = hashes;
+
+	for (const Part *part = set->parts; part < set->parts + set->part_count; part++)
+	{
+		gather(part, end);
+		bb_sort_hashes(end, words_in(part));
+		end += words_in(part);
+	}
+	return hashes;
+}

@@ -1,0 +1,107 @@
+/*
+ * A filter is a list of layers of one kind, and holds a key if any of them does. Growth, unions and
+ * the generations of a window all add layers. docs/format-filters.md has the binary form.
+ *
+ * A filter is either opened, with its tables left in the value, or has tables of its own.
+ */
+#ifndef BB_FILTER_H
+#define BB_FILTER_H
+
+#include "core/buffer.h"
+#include "core/filter/key_type.h"
+#include "core/filter/plan.h"
+
+#define BB_FILTER_HEADER_SIZE 48
+#define BB_LAYER_ENTRY_SIZE 32
+
+/* Every probe visits every layer. */
+#define BB_MOST_LAYERS 4096
+
+/* All zeros is the shapeless filter. */
+typedef struct BbFilter
+{
+	BbRecipe recipe;
+	BbKeyType key_type;
+	BbLayer *layers;
+	uint32_t layer_count;
+	uint32_t layer_room;
+} BbFilter;
+
+typedef struct BbFilterSummary
+{
+	uint64_t bits;
+	uint32_t hashes; /* of the first layer of the newest generation */
+	double fill;
+	double keys;
+	double rate;
+} BbFilterSummary;
+
+/* format.c */
+
+/* Read and check the header. The filter is shapeless or was opened before; its list is reused. */
+extern void bb_filter_open(BbFilter *filter, BbWindow *window);
+
+/* Open a filter for what its header tells. */
+extern BbFilter bb_filter_header(const BbSource *source);
+
+/* A filter with tables of its own. */
+extern BbFilter bb_filter_load(const BbSource *source);
+
+extern void bb_filter_validate(const uint8_t *bytes, size_t size);
+extern uint64_t bb_filter_size(const BbFilter *filter);
+extern BbBuffer bb_filter_write(BbFilter *filter);
+
+/* filter.c */
+
+/* One empty layer. */
+extern BbFilter bb_filter_create(const BbRecipe *recipe);
+extern BbFilter bb_filter_copy(const BbFilter *filter);
+extern void bb_filter_free(BbFilter *filter);
+
+/* Add a layer with a copy of the given one's table, or an empty table if it has none. */
+extern BbLayer *bb_filter_append(BbFilter *filter, const BbLayer *layer);
+extern void bb_filter_reserve(BbFilter *filter, uint32_t layers);
+extern void bb_filter_measure(BbFilter *filter);
+
+/* Does not read the tables, but no layer may be stale. */
+extern BbFilterSummary bb_filter_summary(const BbFilter *filter);
+
+/* The window is the one that the filter was opened through, or NULL if it has its tables. */
+extern bool bb_filter_contains(const BbFilter *filter, BbWindow *window, BbHash hash);
+
+/* The filter must have its tables. */
+extern void bb_filter_probe(const BbFilter *filter, const uint64_t *hashes, size_t count,
+							bool *found);
+
+/* update.c */
+
+/* Fail unless the filter can take more keys, or give one up. */
+extern void bb_filter_check_add(const BbRecipe *recipe);
+extern void bb_filter_check_remove(const BbRecipe *recipe);
+
+extern void bb_filter_add(BbFilter *filter, const uint64_t *hashes, size_t count);
+extern void bb_filter_remove(BbFilter *filter, BbHash hash);
+extern void bb_filter_rotate(BbFilter *filter, int64_t keep);
+
+/* Add an empty layer to the newest generation, at a rate that keeps its sum bounded. */
+extern BbLayer *bb_filter_grow(BbFilter *filter, uint64_t capacity);
+
+/* combine.c */
+
+extern void bb_filter_unite(BbFilter *filter, const BbFilter *other);
+
+/* As bb_filter_unite, but refuses to go past ten times the filter's fpp. */
+extern void bb_filter_unite_checked(BbFilter *filter, const BbFilter *other);
+
+/*
+ * An intersection is gathered in a filter with a layer for each size, and then collapsed into the
+ * largest, so that the order of its operands does not matter. It starts as the first operand, and
+ * collapses early only to stay within the limits on a value.
+ */
+extern void bb_filter_intersect(BbFilter *gathered, const BbFilter *other);
+extern void bb_filter_collapse(BbFilter *gathered);
+
+/* Fail unless both can be operands of an intersection. */
+extern void bb_filter_check_intersect(const BbFilter *a, const BbFilter *b);
+
+#endif

@@ -1,0 +1,72 @@
+/* The hash of a key's canonical bytes, and the numbers that are derived from it. */
+#ifndef BB_FILTER_HASH_H
+#define BB_FILTER_HASH_H
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/bytes.h"
+
+/*
+ * Only MurmurHash3 fills the second word. In an array, a hash takes as many words as it fills, and
+ * counts are of hashes.
+ */
+typedef struct BbHash
+{
+	uint64_t first;
+	uint64_t second;
+} BbHash;
+
+/* How many hashes are worth gathering before a filter is probed or changed. */
+#define BB_HASH_BATCH 256
+
+/* MurmurHash3's x64 128-bit variant with seed 0, which Guava uses. */
+extern BbHash bb_murmur(const uint8_t *bytes, size_t length);
+extern BbHash bb_murmur_word(uint64_t word);
+
+BB_INLINE uint64_t
+bb_hash_word(uint64_t word)
+{
+	return XXH3_64bits(&word, sizeof(word));
+}
+
+BB_INLINE BbHash
+bb_hash_at(const uint64_t *hashes, size_t index, size_t words)
+{
+	return (BbHash){hashes[index * words], words == 2 ? hashes[index * words + 1] : 0};
+}
+
+BB_INLINE void
+bb_hash_put(uint64_t *hashes, size_t index, size_t words, BbHash hash)
+{
+	hashes[index * words] = hash.first;
+	if (words == 2)
+		hashes[index * words + 1] = hash.second;
+}
+
+/* A number below the bound. It never falls as the hash rises. */
+BB_INLINE uint64_t
+bb_hash_scale(uint64_t hash, uint64_t bound)
+{
+	return (uint64_t) ((__uint128_t) hash * bound >> 64);
+}
+
+/* The given one of a sequence of words that look independent: Wang Yi's wyrand generator. */
+BB_INLINE uint64_t
+bb_hash_draw(uint64_t hash, uint64_t number)
+{
+	uint64_t state = hash + (number + 1) * UINT64_C(0xA0761D6478BD642F);
+	__uint128_t product = (__uint128_t) state * (state ^ UINT64_C(0xE7037ED1A0B428DB));
+
+	return (uint64_t) (product >> 64) ^ (uint64_t) product;
+}
+
+/* For loops whose steps are short: allows a cancel once in a while. */
+BB_INLINE void
+bb_pace(uint64_t step)
+{
+	if (bb_unlikely(step % 65536 == 65535))
+		bb_check_cancel();
+}
+
+#endif
