@@ -1,0 +1,305 @@
+/*
+ * The aggregates that give filters.
+ *
+ * A combine function works from the bytes of a serialized state, so deserializing builds nothing.
+ */
+#include "pg/filter/arguments.h"
+
+#include "core/filter/builder.h"
+#include "pg/aggregate.h"
+#include "pg/filter/hasher.h"
+
+#define KEY_ARG 1
+#define CAPACITY_ARG 2
+#define FPP_ARG 3
+#define KIND_ARG 4
+
+/* The parameters as they were last passed, so that the same ones need not be parsed again. */
+typedef struct Parameters
+{
+	Datum capacity;
+	Datum fpp;
+	uint64 kind; /* its first and last four bytes */
+	uint32 kind_length;
+	uint32 given; /* a bit for each one that is not null */
+} Parameters;
+
+typedef struct Building
+{
+	BbBuilder builder;
+	Parameters parameters;
+} Building;
+
+/* False if they cannot be told from others in this form. */
+BB_INLINE bool
+read_parameters(FunctionCallInfo fcinfo, Parameters *parameters)
+{
+	*parameters = (Parameters){0};
+	if (bb_has_arg(fcinfo, CAPACITY_ARG))
+	{
+		parameters->capacity = PG_GETARG_DATUM(CAPACITY_ARG);
+		parameters->given |= 1 << CAPACITY_ARG;
+	}
+	if (bb_has_arg(fcinfo, FPP_ARG))
+	{
+		parameters->fpp = PG_GETARG_DATUM(FPP_ARG);
+		parameters->given |= 1 << FPP_ARG;
+	}
+	if (!bb_has_arg(fcinfo, KIND_ARG))
+		return true;
+
+	const char *kind = PG_GETARG_POINTER(KIND_ARG);
+	size_t length = VARSIZE_ANY_EXHDR(kind);
+
+	parameters->given |= 1 << KIND_ARG;
+	if (!bb_stored_is_plain(PointerGetDatum(kind)) || length < 4 || length > 8)
+		return false;
+	parameters->kind_length = (uint32) length;
+	parameters->kind =
+		(uint64) bb_load32(VARDATA_ANY(kind)) << 32 | bb_load32(VARDATA_ANY(kind) + length - 4);
+	return true;
+}
+
+BB_INLINE bool
+has_same_parameters(FunctionCallInfo fcinfo, const Parameters *last)
+{
+	Parameters now;
+
+	return PG_NARGS() == CAPACITY_ARG ||
+		   (read_parameters(fcinfo, &now) && now.capacity == last->capacity &&
+			now.fpp == last->fpp && now.kind == last->kind &&
+			now.kind_length == last->kind_length && now.given == last->given);
+}
+
+static BbRecipe
+read_recipe(FunctionCallInfo fcinfo)
+{
+	BbRecipe recipe = {.kind = &bb_kind_blocked, .fpp = BB_DEFAULT_FPP};
+
+	if (bb_has_arg(fcinfo, CAPACITY_ARG))
+		recipe.capacity = bb_checked_capacity(PG_GETARG_FLOAT8(CAPACITY_ARG));
+	if (bb_has_arg(fcinfo, FPP_ARG))
+		recipe.fpp = bb_checked_fpp(PG_GETARG_FLOAT8(FPP_ARG));
+	if (bb_has_arg(fcinfo, KIND_ARG))
+		recipe.kind = bb_kind_named(bb_string_arg(fcinfo, KIND_ARG));
+	return recipe;
+}
+
+/* The group's state, which is made if need be. It must be for this recipe. */
+static Building *
+state_for(FunctionCallInfo fcinfo, const BbRecipe *recipe)
+{
+	Building *state = bb_aggregate_state(fcinfo, 0);
+
+	if (state == NULL)
+	{
+		state = MemoryContextAllocZero(bb_aggregate_memory(fcinfo), sizeof(Building));
+		bb_builder_init(&state->builder, recipe);
+	}
+
+	const BbRecipe *first = &state->builder.recipe;
+
+	if (recipe->capacity != first->capacity)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("capacity of bloom_agg must be the same for all rows of a group"),
+				errhint("For a key of two columns, write bloom_agg(ROW(a, b))."));
+	if (recipe->fpp != first->fpp || recipe->kind != first->kind)
+		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+				errmsg("fpp and kind of bloom_agg must be the same for all rows of a group"),
+				errhint("Pass constants, or group by these parameters too."));
+	return state;
+}
+
+/* All that a row can need besides having its hash put in the list. */
+static pg_noinline Building *
+prepare_step(FunctionCallInfo fcinfo)
+{
+	Building *state = bb_aggregate_state(fcinfo, 0);
+
+	if (state == NULL || !has_same_parameters(fcinfo, &state->parameters))
+	{
+		BbRecipe recipe = read_recipe(fcinfo);
+
+		state = state_for(fcinfo, &recipe);
+		(void) read_parameters(fcinfo, &state->parameters);
+	}
+
+	BbBuilder *builder = &state->builder;
+
+	bb_hasher_aim_to_add(bb_hasher_of(fcinfo, KEY_ARG), &builder->key_type,
+						 bb_scheme_of(builder->recipe.kind), PG_GETARG_DATUM(KEY_ARG));
+	if (bb_builder_is_full(builder))
+	{
+		MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+		bb_builder_make_room(builder);
+		MemoryContextSwitchTo(caller);
+	}
+	return state;
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_agg_step);
+Datum
+bb_sql_bloom_agg_step(PG_FUNCTION_ARGS)
+{
+	Building *state = bb_aggregate_state(fcinfo, 0);
+
+	if (unlikely(PG_ARGISNULL(KEY_ARG)))
+		return bb_aggregate_return(fcinfo, state);
+	if (unlikely(state == NULL || fcinfo->flinfo->fn_extra == NULL ||
+				 bb_builder_is_full(&state->builder) ||
+				 !has_same_parameters(fcinfo, &state->parameters)))
+		state = prepare_step(fcinfo);
+
+	BbBuilder *builder = &state->builder;
+	BbHasher *hasher = fcinfo->flinfo->fn_extra;
+
+	bb_hasher_aim(hasher, &builder->key_type, bb_scheme_of(builder->recipe.kind));
+	bb_builder_put(builder, bb_hash_key(hasher, PG_GETARG_DATUM(KEY_ARG)));
+	PG_RETURN_POINTER(state);
+}
+
+static BbBuilder *
+settled_builder(FunctionCallInfo fcinfo)
+{
+	Building *state = bb_aggregate_state(fcinfo, 0);
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	bb_builder_settle(&state->builder);
+	MemoryContextSwitchTo(caller);
+	return &state->builder;
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_agg_final);
+Datum
+bb_sql_bloom_agg_final(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(0))
+		return bb_filter_datum(&(BbFilter){0});
+	return bb_buffer_datum(bb_builder_finish(settled_builder(fcinfo)));
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_agg_serialize);
+Datum
+bb_sql_bloom_agg_serialize(PG_FUNCTION_ARGS)
+{
+	return bb_buffer_datum(bb_builder_pack(settled_builder(fcinfo)));
+}
+
+/* The server keeps the bytes until the combine function has returned. Sketches use this too. */
+BB_SQL_FUNCTION(bb_sql_keep_serialized);
+Datum
+bb_sql_keep_serialized(PG_FUNCTION_ARGS)
+{
+	PG_RETURN_POINTER(PG_GETARG_BYTEA_PP(0));
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_agg_combine);
+Datum
+bb_sql_bloom_agg_combine(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	BbSource packed = bb_stored_arg(fcinfo, 1, BB_READ_BULK);
+	BbRecipe recipe;
+	BbKeyType key_type;
+
+	bb_builder_peek(&packed, &recipe, &key_type);
+
+	Building *state = state_for(fcinfo, &recipe);
+
+	if (!bb_key_type_unify(&state->builder.key_type, &key_type))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot use a key of type %s among %s keys",
+					   bb_key_type_name(&key_type).text,
+					   bb_key_type_name(&state->builder.key_type).text),
+				errhint("Cast the fields of all rows to the same types."));
+
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	bb_builder_absorb(&state->builder, &packed);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(state);
+}
+
+/* The state of bloom_or_agg and bloom_and_agg is a filter, which starts as a copy of the first. */
+static Datum
+fold(FunctionCallInfo fcinfo, const BbFilter *other,
+	 void (*combine)(BbFilter *filter, const BbFilter *other))
+{
+	BbFilter *state = bb_aggregate_state(fcinfo, 0);
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	if (state == NULL)
+	{
+		state = palloc(sizeof(BbFilter));
+		*state = bb_filter_copy(other);
+	}
+	else
+		combine(state, other);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(state);
+}
+
+/* Also the combine function. */
+BB_SQL_FUNCTION(bb_sql_bloom_or_step);
+Datum
+bb_sql_bloom_or_step(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	BbFilter other = bb_filter_arg(fcinfo, 1);
+
+	return fold(fcinfo, &other, bb_filter_unite_checked);
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_and_step);
+Datum
+bb_sql_bloom_and_step(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	BbFilter other = bb_filter_arg(fcinfo, 1);
+	const BbFilter *state = bb_aggregate_state(fcinfo, 0);
+	BbFilter so_far = state != NULL && state->recipe.kind != NULL ? *state : other;
+
+	/* The state's layers stand for one. */
+	so_far.layer_count = Min(so_far.layer_count, 1);
+	bb_filter_check_intersect(&so_far, &other);
+	return fold(fcinfo, &other, bb_filter_intersect);
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_and_combine);
+Datum
+bb_sql_bloom_and_combine(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	BbFilter other = bb_filter_arg(fcinfo, 1);
+
+	return fold(fcinfo, &other, bb_filter_intersect);
+}
+
+/* The final function of bloom_or_agg, and the serial function of both. */
+BB_SQL_FUNCTION(bb_sql_bloom_fold_write);
+Datum
+bb_sql_bloom_fold_write(PG_FUNCTION_ARGS)
+{
+	BbFilter *state = bb_aggregate_state(fcinfo, 0);
+
+	return bb_buffer_datum(bb_filter_write(state != NULL ? state : &(BbFilter){0}));
+}
+
+BB_SQL_FUNCTION(bb_sql_bloom_and_final);
+Datum
+bb_sql_bloom_and_final(PG_FUNCTION_ARGS)
+{
+	BbFilter filter = bb_filter_copy(bb_aggregate_state(fcinfo, 0));
+
+	bb_filter_collapse(&filter);
+	return bb_filter_datum(&filter);
+}

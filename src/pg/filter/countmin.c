@@ -1,0 +1,235 @@
+/* The SQL functions and aggregates of count-min sketches. */
+#include "pg/filter/arguments.h"
+
+#include "core/filter/countmin.h"
+#include "pg/aggregate.h"
+#include "pg/filter/hasher.h"
+
+typedef struct Bounds
+{
+	double epsilon;
+	double delta;
+} Bounds;
+
+/* The state of both aggregates. It is serialized as the sketch's value and then the bounds. */
+typedef struct Counting
+{
+	BbCountmin sketch;
+	Bounds bounds; /* zeros in countmin_sum_agg */
+} Counting;
+
+static const BbTypeIo countmin_io = {.name = "countmin", .validate = bb_countmin_validate};
+
+BB_SQL_FUNCTION(bb_sql_countmin_in);
+Datum
+bb_sql_countmin_in(PG_FUNCTION_ARGS)
+{
+	return bb_io_input(fcinfo, &countmin_io);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_recv);
+Datum
+bb_sql_countmin_recv(PG_FUNCTION_ARGS)
+{
+	return bb_io_receive(fcinfo, &countmin_io);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_from_bytea);
+Datum
+bb_sql_countmin_from_bytea(PG_FUNCTION_ARGS)
+{
+	return bb_io_from_bytea(fcinfo, &countmin_io);
+}
+
+static void
+absorb_arg(BbCountmin *sketch, FunctionCallInfo fcinfo, int number)
+{
+	BbSource source = bb_stored_arg(fcinfo, number, BB_READ_BULK);
+
+	bb_countmin_absorb(sketch, &source);
+}
+
+static Datum
+sketch_datum(BbCountmin *sketch)
+{
+	BbBuffer value = bb_countmin_write(sketch);
+
+	bb_countmin_free(sketch);
+	return bb_buffer_datum(value);
+}
+
+/* The key is the second argument of every function that has one. */
+static inline uint64_t
+hash_to_add(FunctionCallInfo fcinfo, BbCountmin *sketch)
+{
+	BbHasher *hasher = bb_hasher_of(fcinfo, 1);
+
+	bb_hasher_aim_to_add(hasher, &sketch->key_type, BB_SCHEME_XXH3, PG_GETARG_DATUM(1));
+	return bb_hash_key(hasher, PG_GETARG_DATUM(1)).first;
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_empty);
+Datum
+bb_sql_countmin_empty(PG_FUNCTION_ARGS)
+{
+	BbCountmin sketch = bb_countmin_create(PG_GETARG_FLOAT8(0), PG_GETARG_FLOAT8(1));
+
+	return sketch_datum(&sketch);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_add);
+Datum
+bb_sql_countmin_add(PG_FUNCTION_ARGS)
+{
+	BbCountmin sketch = {0};
+
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2))
+		return bb_unchanged(fcinfo);
+	absorb_arg(&sketch, fcinfo, 0);
+	bb_countmin_check_add(&sketch);
+	bb_countmin_add(&sketch, hash_to_add(fcinfo, &sketch), PG_GETARG_INT64(2));
+	return sketch_datum(&sketch);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_sum);
+Datum
+bb_sql_countmin_sum(PG_FUNCTION_ARGS)
+{
+	BbCountmin sketch = {0};
+
+	absorb_arg(&sketch, fcinfo, 0);
+	absorb_arg(&sketch, fcinfo, 1);
+	return sketch_datum(&sketch);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_estimate);
+Datum
+bb_sql_countmin_estimate(PG_FUNCTION_ARGS)
+{
+	BbHasher *hasher = bb_hasher_of(fcinfo, 1);
+	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_POINT);
+	Datum key = PG_GETARG_DATUM(1);
+	BbWindow window;
+	BbHash other;
+	int64 estimate = 0;
+
+	bb_window_open(&window, &source);
+
+	BbCountmin sketch = bb_countmin_open(&window);
+
+	if (bb_key_type_is_set(&sketch.key_type))
+	{
+		bb_hasher_aim(hasher, &sketch.key_type, BB_SCHEME_XXH3);
+		estimate = bb_countmin_estimate(&sketch, &window, bb_hash_key(hasher, key).first);
+		if (hasher->has_two_readings && bb_hash_other_reading(hasher, key, &other))
+		{
+			int64 more = bb_countmin_estimate(&sketch, &window, other.first);
+
+			estimate += Min(more, sketch.total - estimate);
+		}
+	}
+	bb_window_close(&window);
+	PG_RETURN_INT64(estimate);
+}
+
+/* The group's state, which is made if need be. It must be for these bounds. */
+static inline Counting *
+state_for(FunctionCallInfo fcinfo, Bounds bounds)
+{
+	Counting *state = bb_aggregate_state(fcinfo, 0);
+
+	if (state == NULL)
+	{
+		state = MemoryContextAllocZero(bb_aggregate_memory(fcinfo), sizeof(Counting));
+		state->bounds = bounds;
+	}
+	else if (bounds.epsilon != state->bounds.epsilon || bounds.delta != state->bounds.delta)
+		ereport(
+			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
+			errmsg("epsilon and delta of countmin_agg must be the same for all rows of a group"),
+			errhint("Pass constants, or group by these parameters too."));
+	return state;
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_agg_step);
+Datum
+bb_sql_countmin_agg_step(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	Bounds bounds = {bb_has_arg(fcinfo, 3) ? PG_GETARG_FLOAT8(3) : BB_DEFAULT_EPSILON,
+					 bb_has_arg(fcinfo, 4) ? PG_GETARG_FLOAT8(4) : BB_DEFAULT_DELTA};
+	Counting *state = state_for(fcinfo, bounds);
+
+	if (PG_ARGISNULL(0))
+		state->sketch = bb_countmin_create(bounds.epsilon, bounds.delta);
+
+	uint64_t hash = hash_to_add(fcinfo, &state->sketch);
+	MemoryContext caller = CurrentMemoryContext;
+
+	if (bb_countmin_is_full(&state->sketch))
+		MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+	bb_countmin_add(&state->sketch, hash, bb_has_arg(fcinfo, 2) ? PG_GETARG_INT64(2) : 1);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(state);
+}
+
+static Datum
+absorb_into_state(FunctionCallInfo fcinfo, const BbSource *value, Bounds bounds)
+{
+	Counting *state = state_for(fcinfo, bounds);
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	bb_countmin_absorb(&state->sketch, value);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(state);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_sum_step);
+Datum
+bb_sql_countmin_sum_step(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	/* Whole, so that nothing is fetched while the aggregate's memory is current. */
+	BbSource value = bb_stored_whole(PG_GETARG_DATUM(1), fcinfo->flinfo);
+
+	return absorb_into_state(fcinfo, &value, (Bounds){0, 0});
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_serialize);
+Datum
+bb_sql_countmin_serialize(PG_FUNCTION_ARGS)
+{
+	const Counting *state = bb_aggregate_state(fcinfo, 0);
+	BbBuffer bytes = bb_countmin_write(&state->sketch);
+
+	bb_buffer_append(&bytes, &state->bounds, sizeof(Bounds));
+	return bb_buffer_datum(bytes);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_combine);
+Datum
+bb_sql_countmin_combine(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	BbSource bytes = bb_stored_arg(fcinfo, 1, BB_READ_BULK);
+	Bounds bounds;
+
+	bb_source_read(&bytes, bytes.size - sizeof(bounds), sizeof(bounds), (uint8_t *) &bounds);
+	bytes.size -= sizeof(bounds);
+	return absorb_into_state(fcinfo, &bytes, bounds);
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_final);
+Datum
+bb_sql_countmin_final(PG_FUNCTION_ARGS)
+{
+	const Counting *state = bb_aggregate_state(fcinfo, 0);
+
+	return bb_buffer_datum(bb_countmin_write(state != NULL ? &state->sketch : &(BbCountmin){0}));
+}
