@@ -1,0 +1,47 @@
+#!/usr/bin/env bash
+# The PGXN archive, the Debian package and a clone each install away from the checkout, and run the
+# three main jobs. The archive and the clone are of the last commit.
+set -euo pipefail
+cd "$(dirname "$0")/.."
+# shellcheck source=scripts/lib/cluster.sh
+source scripts/lib/cluster.sh
+# shellcheck source=scripts/lib/report.sh
+source scripts/lib/report.sh
+
+install_source() {
+	make -s -C "$1" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install DESTDIR="$SCRATCH/stage"
+}
+
+install_archive() {
+	unzip -q -d "$SCRATCH/archive" "$(scripts/dist)"
+	install_source "$SCRATCH"/archive/bitbloom-*
+}
+
+install_package() {
+	dpkg-deb --extract "$(scripts/deb)" "$SCRATCH/stage"
+}
+
+install_clone() {
+	git clone -q "file://$PWD" "$SCRATCH/clone"
+	install_source "$SCRATCH/clone"
+}
+
+# The demo answers its last two jobs twice: with the extension, and in plain SQL.
+try() {
+	local -a answers
+	find "$SCRATCH/stage" -type f -name 'bitbloom*' -delete
+	"install_$1"
+	psql -Xqc "CREATE DATABASE $1"
+	psql -XAtq -d "$1" -v ON_ERROR_STOP=1 -c 'CREATE EXTENSION bitbloom' -f scripts/demo.sql >"$SCRATCH/demo"
+	mapfile -t answers < <(grep -x '[0-9]\+' "$SCRATCH/demo")
+	[[ ${#answers[@]} == 4 && ${answers[0]} == "${answers[1]}" && ${answers[2]} == "${answers[3]}" ]] &&
+		echo "ok $1 installs and runs the main jobs"
+}
+
+need_packages git unzip
+stage_server
+start_cluster main
+for way in archive package clone; do
+	suite "$way" try "$way"
+done
+conclude
