@@ -23,11 +23,12 @@ GROUP BY reason;
 
 TABLE by_reason;
 
--- Two columns: the key is a row.
+-- Two columns: the key is a row. The filter goes on the left, because SQL reads "ROW(...) <@ (SELECT
+-- ...)" as a comparison of two rows.
 CREATE VIEW by_tenant AS
 SELECT tenant, sum(amount)
 FROM orders JOIN flagged USING (tenant, customer)
-WHERE ROW(orders.tenant, orders.customer) <@ (SELECT bloom_agg(ROW(tenant, customer)) FROM flagged)
+WHERE (SELECT bloom_agg(ROW(tenant, customer)) FROM flagged) @> ROW(orders.tenant, orders.customer)
 GROUP BY tenant;
 
 TABLE by_tenant;

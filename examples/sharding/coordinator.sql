@@ -2,11 +2,12 @@
 
 CREATE EXTENSION postgres_fdw;
 
--- "extensions" is what lets our functions, operators and aggregates run on the shards.
+-- "extensions" is what lets our functions, operators and aggregates run on the shards. The planner
+-- prices a row sent whatever its size, and these rows can be large, so the price is raised.
 CREATE SERVER shard_1 FOREIGN DATA WRAPPER postgres_fdw
-    OPTIONS (host :'shard_1', dbname 'postgres', extensions 'bitbloom', fetch_size '10000');
+    OPTIONS (host :'shard_1', dbname 'postgres', extensions 'bitbloom', fetch_size '10000', fdw_tuple_cost '1');
 CREATE SERVER shard_2 FOREIGN DATA WRAPPER postgres_fdw
-    OPTIONS (host :'shard_2', dbname 'postgres', extensions 'bitbloom', fetch_size '10000');
+    OPTIONS (host :'shard_2', dbname 'postgres', extensions 'bitbloom', fetch_size '10000', fdw_tuple_cost '1');
 CREATE USER MAPPING FOR CURRENT_USER SERVER shard_1;
 CREATE USER MAPPING FOR CURRENT_USER SERVER shard_2;
 

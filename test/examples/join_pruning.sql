@@ -5,5 +5,5 @@ SELECT same('two columns', 'TABLE by_tenant',
 SELECT same('found in each partition', $$SELECT o.* FROM unnest('{R-3,R-4,R-5,R-0}'::text[]) r, find_order(r) o$$,
             $$SELECT * FROM orders WHERE reference IN ('R-3', 'R-4', 'R-5')$$);
 SELECT same('a partition is skipped',
-            $$SELECT line ~ 'on orders_2' FROM plan_of($q$SELECT * FROM find_order('R-3000')$q$) line WHERE line ~ 'never executed'$$,
+            $$SELECT line ~ 'on public.orders_2' FROM plan_of($q$SELECT * FROM find_order('R-3000')$q$) line WHERE line ~ 'never executed'$$,
             'SELECT true');
