@@ -8,6 +8,7 @@
 #include <stdlib.h>
 
 #include "core/bitmap/formula.h"
+#include "core/bitmap/lookalike.h"
 
 typedef struct Parser
 {
@@ -24,6 +25,18 @@ reject(const Parser *parser, const char *problem, const char *hint)
 {
 	bb_fail(BB_BAD_TEXT, "syntax error in segment formula", hint, "At position %d: %s.",
 			parser->characters(parser->text, (int) (parser->at - parser->text)) + 1, problem);
+}
+
+/* Taken into a tag, a pasted no-break space or curly quote would silently name an empty set. */
+static void
+reject_lookalike(const Parser *parser)
+{
+	const char *lookalike = bb_lookalike_name(parser->at, parser->end);
+
+	if (lookalike != NULL)
+		reject(parser, lookalike,
+			   "Remove it, or type its ASCII form. If it is part of a tag, put the tag in double "
+			   "quotes.");
 }
 
 static bool
@@ -83,7 +96,10 @@ read_tag(Parser *parser)
 			   "Join tags with &, |, # or -, and put unusual ones in double quotes.");
 	else
 		while (parser->at < parser->end && is_tag_character(*parser->at))
+		{
+			reject_lookalike(parser);
 			*parser->names++ = *parser->at++;
+		}
 	if (formula->operand_count == BB_MAX_FORMULA_TAGS)
 		bb_fail(BB_PAST_LIMIT, "segment formula has too many tags",
 				"Unite long lists of tags with bitmap_or_agg.", "The limit is %d.",
@@ -102,6 +118,7 @@ read_operator(Parser *parser, BbOp *op)
 
 	if (parser->at == parser->end || symbol == ')')
 		return false;
+	reject_lookalike(parser);
 	if (symbol != '&' && symbol != '|' && symbol != '#' && symbol != '-')
 		reject(
 			parser, "expected an operator",

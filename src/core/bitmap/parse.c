@@ -1,6 +1,7 @@
 /* The text form: ids and ranges such as 10..20, between commas, in braces or not. */
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/fold.h"
+#include "core/bitmap/lookalike.h"
 
 /* How much of the text an error quotes. */
 #define QUOTED 24
@@ -10,6 +11,7 @@
 
 typedef struct Parser
 {
+	const char *text;
 	const char *at;
 	const char *end;
 	BbFold fold;
@@ -17,16 +19,34 @@ typedef struct Parser
 	BbBuffer lasts;
 } Parser;
 
+/* Brackets are not read as a list, because [1,10] is also how a range is written. */
+static const char *
+hint_for(char unexpected)
+{
+	if (unexpected == '[' || unexpected == '(')
+		return "Write a list in braces: {1,5,10..20}. Cast a range to int8range.";
+	return "Write whole numbers and ranges between commas: {1,5,10..20}.";
+}
+
 static _Noreturn void
 reject(const Parser *parser, const char *expected)
 {
 	static const char *const message = "invalid input syntax for type bitmap";
-	static const char *const hint = "Write whole numbers and ranges between commas: {1,5,10..20}.";
+	const char *lookalike = bb_lookalike_name(parser->at, parser->end);
+	size_t position = (size_t) (parser->at - parser->text) + 1;
+	int quoted = 0;
 
 	if (parser->at == parser->end)
-		bb_fail(BB_BAD_TEXT, message, hint, "Expected %s, but the text ends.", expected);
-	bb_fail(BB_BAD_TEXT, message, hint, "Expected %s at \"%.*s\".", expected,
-			(int) BB_MIN(parser->end - parser->at, QUOTED), parser->at);
+		bb_fail(BB_BAD_TEXT, message, hint_for(0), "Expected %s, but the text ends.", expected);
+	if (lookalike != NULL)
+		bb_fail(BB_BAD_TEXT, message, "Remove it, or type its ASCII form.",
+				"At position %zu: expected %s, but found %s.", position, expected, lookalike);
+	while (quoted < BB_MIN(parser->end - parser->at, QUOTED) && parser->at[quoted] != '\n' &&
+		   parser->at[quoted] != '\r')
+		quoted++;
+	bb_fail(BB_BAD_TEXT, message, hint_for(*parser->at),
+			"At position %zu: expected %s, but found \"%.*s\".", position, expected, quoted,
+			parser->at);
 }
 
 /* The next character that is not white space; 0 at the end. */
@@ -117,7 +137,7 @@ read_item(Parser *parser)
 BbBuffer
 bb_bitmap_parse(const char *text, size_t length)
 {
-	Parser parser = {.at = text, .end = text + length, .fold = bb_fold_begin(BB_OR)};
+	Parser parser = {.text = text, .at = text, .end = text + length, .fold = bb_fold_begin(BB_OR)};
 	bool braced = accept(&parser, '{');
 
 	if (!braced || peek(&parser) != '}')
