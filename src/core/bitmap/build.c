@@ -68,10 +68,22 @@ bb_bitmap_from_ids(int64_t *ids, size_t count)
 	return bb_bitmap_from_sorted(ids, count);
 }
 
+/* For runs that cross this many borders of chunks. Each chunk has its share of an index entry. */
+static double
+size_of_runs(uint64_t crossings)
+{
+	return (double) crossings *
+		   (BB_RUN_CHUNK_COST + (double) BB_INDEX_ENTRY_SIZE / BB_GROUP_CHUNKS);
+}
+
 void
 bb_check_range_size(int64_t first, int64_t last)
 {
-	bb_check_value_size((double) (bb_key(last) - bb_key(first)) * BB_RUN_CHUNK_COST);
+	if (size_of_runs((uint64_t) (bb_key(last) - bb_key(first))) > BB_MAX_VALUE_SIZE)
+		bb_fail(BB_PAST_LIMIT, "range of ids is too long to store",
+				"Give the range closer bounds. Only & and - take a range of any length.",
+				"It runs from %lld to %lld, and a bitmap holds about 3.3 trillion consecutive ids.",
+				(long long) first, (long long) last);
 }
 
 /*
@@ -102,8 +114,11 @@ bb_bitmap_from_ranges(int64_t *firsts, int64_t *lasts, size_t count)
 
 	count = join_ranges(firsts, lasts, count);
 	for (size_t i = 0; i < count; i++)
+	{
+		bb_check_range_size(firsts[i], lasts[i]);
 		crossings += (uint64_t) (bb_key(lasts[i]) - bb_key(firsts[i]));
-	bb_check_value_size((double) crossings * BB_RUN_CHUNK_COST);
+	}
+	bb_check_value_size(size_of_runs(crossings));
 	bb_writer_begin(&writer, (crossings + count) * (BB_RUN_CHUNK_COST + 1));
 
 	BbRun *runs = bb_alloc(sizeof(BbRun) * BB_MIN(count + 1, BB_CHUNK_IDS / 2));
