@@ -4,6 +4,7 @@
 #include "catalog/pg_type.h"
 #include "miscadmin.h"
 #include "utils/builtins.h"
+#include "utils/lsyscache.h"
 #include "utils/multirangetypes.h"
 #include "utils/rangetypes.h"
 
@@ -41,7 +42,9 @@ bb_range_datum_operand(Datum range)
 	TypeCacheEntry *type = RangeTypeGetOid(value) == INT8RANGEOID
 							   ? int8_range
 							   : lookup_type_cache(RangeTypeGetOid(value), TYPECACHE_RANGE_INFO);
-	Oid element = type->rngelemtype->type_id;
+	Oid element = type->rngelemtype->typtype == TYPTYPE_DOMAIN
+					  ? getBaseType(type->rngelemtype->type_id)
+					  : type->rngelemtype->type_id;
 
 	if (element != INT4OID && element != INT8OID)
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
