@@ -1,0 +1,60 @@
+-- Formulas over tagged rows.
+\set ECHO none
+\i sql/include/bitmap_begin.sql
+
+CREATE TABLE tags (tag text, b bitmap);
+INSERT INTO tags VALUES ('paid', '{1..4}'), ('paid', '{9}'), ('Paid', '{100}'), ('San José', '{3..6}'),
+	('city:köln_2.0', '{2,4,6,8}'), ('say "hi"', '{7}'), ('e-mail', '{1,9}'), ('', '{0}'),
+	('void', NULL), (NULL, '{50}');
+
+SELECT formula, bitmap_segment_agg(tag, b, formula), bitmap_cardinality(bitmap_segment_agg(tag, b, formula))
+FROM tags, unnest(ARRAY['paid', 'Paid', ' ((paid)) ', 'paid&"San José"', 'paid # city:köln_2.0 # "San José"',
+	'(paid | "San José") & city:köln_2.0 - "e-mail"', 'paid - "e-mail" & "San José"',
+	'paid - ("San José" - city:köln_2.0)', '"say ""hi""" | ""', 'paid & unknown', 'paid - unknown',
+	'unknown - paid', 'paid | void', 'paid # paid']) WITH ORDINALITY f (formula, n)
+GROUP BY n, formula ORDER BY n;
+SELECT bitmap_segment_agg(tag, b, E'paid\r\n\t- "e-mail"\r\n') AS pasted FROM tags;
+SELECT bitmap_segment_agg(tag, b, 'paid') AS no_rows FROM tags WHERE false;
+SELECT tag, bitmap_segment_agg(tag, b, 'paid - "e-mail"') OVER (ORDER BY tag DESC, b) FROM tags
+WHERE tag IN ('paid', 'e-mail');
+
+-- Against plain SQL, with each tag spread over many rows.
+CREATE TABLE pieces WITH (fillfactor = 10) AS
+SELECT name, bitmap_agg(id) AS b FROM members GROUP BY name, id % 23;
+ANALYZE pieces;
+CREATE VIEW segment AS
+SELECT bitmap_segment_agg(name, b, '((packed | runs | ends) - bitset) # (run & "array")') AS b FROM pieces;
+CREATE TABLE wanted AS
+SELECT ARRAY(SELECT id FROM members GROUP BY id
+	HAVING (array_agg(name) && '{packed,runs,ends}' AND NOT array_agg(name) @> '{bitset}')
+		<> (array_agg(name) @> '{run,array}') ORDER BY id) AS ids;
+SELECT b::bigint[] = ids AS same FROM segment, wanted;
+:parallel;
+SELECT plan_has('TABLE segment', 'Partial');
+SELECT b::bigint[] = ids AS same FROM segment, wanted;
+:serial;
+
+-- Only the named tags are fetched.
+CREATE TABLE audiences AS
+SELECT 't' || n AS tag, bitmap_shift(b, n * 65536) AS b
+FROM (SELECT bitmap_agg(i * 9) FROM generate_series(1, 80000) i) s (b), generate_series(1, 40) n;
+SELECT formula, round(toast_reads('audiences', format('SELECT bitmap_segment_agg(tag, b, %L) FROM audiences', formula))
+	/ (toast_reads('audiences', 'SELECT bitmap_or_agg(b) FROM audiences') / 40.0)) AS values_read
+FROM unnest(ARRAY['other', 't7', 't1 | t2 | t40']) formula;
+
+-- At the limits, and one past them.
+SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula)) FROM (
+	SELECT repeat('x | ', n - 1) || 'paid' FROM generate_series(10000, 10001) n
+	UNION ALL SELECT repeat('paid - (', n) || 'paid' || repeat(')', n) FROM generate_series(100, 101) n) f (formula);
+
+-- A position counts characters, not bytes.
+SELECT formula, outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))
+FROM unnest(ARRAY['', 'a & b | c', 'a | b # c', 'a # b - c', 'e-mail', 'a -b', 'köln bonn', 'a AND b', 'a && b',
+	'a &', '(a', 'a)', '()', '"a', '''a''', '- a', 'a, b']) formula;
+
+-- Pasted characters that would otherwise name a tag with no rows.
+SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))
+FROM unnest(ARRAY[U&'\FEFFpaid', U&'paid\00A0& x', U&'\201Cpaid\201D', U&'paid \2013 x', U&'"a\00A0b" | Paid']) formula;
+
+\set ECHO none
+\i sql/include/bitmap_end.sql
