@@ -8,7 +8,8 @@
  *
  * Loans. A statement that reuses values may go past bitbloom.cache_size by work_mem, and each call
  * site that probes may hold one more value of any size: a join must not fetch its set once a row,
- * whatever the settings. The excess is given back when the last borrowing query ends.
+ * whatever the settings. A call site's value goes when its query ends, and the rest of the excess
+ * with the last query that borrows.
  *
  * Identity. A TOAST pointer names one value only for a while, since value ids are reused. So on its
  * first use in each command an entry is compared with the first chunk behind the caller's own
@@ -22,6 +23,7 @@
 #include "common/hashfn.h"
 #include "lib/ilist.h"
 #include "miscadmin.h"
+#include "nodes/nodes.h"
 #include "utils/guc.h"
 #include "utils/memutils.h"
 
@@ -48,7 +50,8 @@ typedef struct Entry
 	size_t size;
 	uint64 last_use;
 	Moment checked;
-	const FmgrInfo *holder;	 /* the call site that holds it outside all budgets, if any */
+	const FmgrInfo *holder; /* the call site that holds it outside all budgets, if any */
+	MemoryContext holder_memory;
 	MemoryContext pinned_by; /* the latest context to pin it, while that pin lasts */
 	int pins;
 	uint8_t bytes[FLEXIBLE_ARRAY_MEMBER];
@@ -69,6 +72,14 @@ typedef struct Pin
 	MemoryContextCallback callback;
 	Entry *entry;
 } Pin;
+
+/* It lasts as long as the memory of the call sites that borrow: as a rule, that of one query. */
+typedef struct Loan
+{
+	MemoryContextCallback callback;
+	MemoryContext memory;
+	dlist_node link;
+} Loan;
 
 typedef struct Slot
 {
@@ -102,7 +113,7 @@ static Candidate candidates[1 << CANDIDATE_BITS];
 static size_t budgeted_bytes; /* of the entries that have no holder */
 static uint64 uses;			  /* the clock for last_use */
 static uint32 transactions;
-static int borrowers;
+static dlist_head loans = DLIST_STATIC_INIT(loans);
 
 static Candidate *
 candidate_slot(uint64 handle)
@@ -141,37 +152,57 @@ shrink_to(size_t bytes)
 }
 
 static void
-settle_loans(int size_kb)
+shrink_to_setting(int size_kb)
 {
+	shrink_to(((size_t) size_kb + (dlist_is_empty(&loans) ? 0 : (size_t) work_mem)) * 1024);
+}
+
+/* What the query's call sites hold goes now, since other borrowers may stay for much longer. */
+static void
+end_loan(void *argument)
+{
+	Loan *loan = argument;
 	dlist_mutable_iter each;
 
-	if (borrowers > 0)
-		return;
+	dlist_delete(&loan->link);
 	dlist_foreach_modify (each, &entries)
 	{
 		Entry *entry = dlist_container(Entry, by_age, each.cur);
 
-		if (entry->holder != NULL && entry->pins == 0)
+		if (entry->holder == NULL || entry->holder_memory != loan->memory)
+			continue;
+		entry->holder = NULL;
+		budgeted_bytes += footprint(entry->size);
+		if (entry->pins == 0)
 			evict(entry);
 	}
-	shrink_to((size_t) size_kb * 1024);
+	shrink_to_setting(size_setting_kb);
 }
 
 static void
-end_loan(void *unused)
+begin_loan(MemoryContext memory)
 {
-	borrowers--;
-	settle_loans(size_setting_kb);
+	dlist_iter each;
+
+	dlist_foreach (each, &loans)
+		if (dlist_container(Loan, link, each.cur)->memory == memory)
+			return;
+
+	Loan *loan = MemoryContextAlloc(memory, sizeof(Loan));
+
+	*loan = (Loan){.callback = {.func = end_loan, .arg = loan}, .memory = memory};
+	MemoryContextRegisterResetCallback(memory, &loan->callback);
+	dlist_push_head(&loans, &loan->link);
 }
 
-static void
-begin_loan(const FmgrInfo *caller)
+/*
+ * Output and index functions are called through an FmgrInfo that can last as long as the
+ * connection. The former have no expression, and the latter a constant with the index's options.
+ */
+static bool
+may_borrow(const FmgrInfo *caller)
 {
-	MemoryContextCallback *callback = MemoryContextAllocZero(caller->fn_mcxt, sizeof(*callback));
-
-	callback->func = end_loan;
-	MemoryContextRegisterResetCallback(caller->fn_mcxt, callback);
-	borrowers++;
+	return caller != NULL && caller->fn_expr != NULL && !IsA(caller->fn_expr, Const);
 }
 
 static void
@@ -180,9 +211,8 @@ unpin(void *argument)
 	Entry *entry = ((Pin *) argument)->entry;
 
 	entry->pinned_by = NULL;
-	if (--entry->pins == 0 &&
-		(entry->holder != NULL || budgeted_bytes > (size_t) size_setting_kb * 1024))
-		settle_loans(size_setting_kb);
+	if (--entry->pins == 0)
+		shrink_to_setting(size_setting_kb);
 }
 
 static void
@@ -199,8 +229,7 @@ pin(Entry *entry)
 	entry->pins++;
 }
 
-/* Fit a value into the budget by evicting entries last used before the given time, if that can be.
- */
+/* Try to fit a value into the budget by evicting entries last used before the given time. */
 static bool
 make_room(size_t size, size_t budget, uint64 used_before)
 {
@@ -264,6 +293,8 @@ load(const BbToasted *value, const FmgrInfo *holder, Moment now)
 	dlist_push_head(&entries, &entry->by_age);
 	if (holder == NULL)
 		budgeted_bytes += footprint(size);
+	else
+		entry->holder_memory = holder->fn_mcxt;
 	*candidate_slot(entry->handle) = (Candidate){0};
 	return entry;
 }
@@ -299,16 +330,14 @@ consider(const BbToasted *value, bool probe, const FmgrInfo *caller, Moment now)
 		return NULL;
 	if (make_room(size, cache_size, previous_use))
 		return load(value, NULL, now);
-
-	/* Output functions can be called through an FmgrInfo that lasts as long as the connection. */
-	if (spent_now < price || caller == NULL || caller->fn_expr == NULL)
+	if (spent_now < price || !may_borrow(caller))
 		return NULL;
 
 	bool fits = make_room(size, cache_size + (size_t) work_mem * 1024, previous_use);
 
 	if (!fits && !(probe && vacate(caller, previous_use)))
 		return NULL;
-	begin_loan(caller);
+	begin_loan(caller->fn_mcxt);
 	return load(value, fits ? NULL : caller, now);
 }
 
@@ -374,7 +403,7 @@ count_transaction(XactEvent event, void *unused)
 static void
 assign_size(int size_kb, void *extra)
 {
-	settle_loans(size_kb);
+	shrink_to_setting(size_kb);
 }
 
 void
