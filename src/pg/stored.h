@@ -53,8 +53,7 @@ bb_stored_arg(FunctionCallInfo fcinfo, int number, BbAccess access)
 	return bb_stored_open(PG_GETARG_DATUM(number), access, fcinfo->flinfo);
 }
 
-/* Whether opening it with BB_READ_BULK takes no copy, and gives a source that outlives the datum.
- */
+/* Whether opening it with BB_READ_BULK copies nothing and gives a source outliving the datum. */
 extern bool bb_stored_is_large(Datum value);
 
 /* As BB_READ_BULK, with all of the value in memory. */

@@ -10,6 +10,7 @@
 
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/pathnodes.h"
@@ -22,8 +23,7 @@
 
 BB_SQL_FUNCTION(bb_sql_bitmap_fusion_support);
 
-/* The location of the formulas made here. Any negative one means "unknown", and none is compared.
- */
+/* The location of formulas made here. Any negative one means "unknown", and none is compared. */
 #define MADE_HERE (-2)
 
 typedef struct Fusion
@@ -57,6 +57,7 @@ add_expression(Fusion *fusion, Node *expression, bool nested)
 {
 	BbCall call;
 
+	check_stack_depth();
 	if (!bb_call_of(expression, &call))
 		return false;
 

@@ -153,8 +153,8 @@ gather(BbIndexSearch *search, const BbSource *ids, int64 most)
 	return true;
 }
 
-bool
-bb_index_search_run(BbIndexSearch *search, Datum set, double effort)
+static bool
+search_if_it_pays(BbIndexSearch *search, Datum set, double effort)
 {
 	BbSource source = bb_stored_open(set, BB_READ_ONCE, NULL);
 	double room = (double) Min(get_hash_memory_limit(), MaxAllocSize) / sizeof(int64_t);
@@ -175,4 +175,14 @@ bb_index_search_run(BbIndexSearch *search, Datum set, double effort)
 	double fetches = spend_on_descents(&ids, effort) / BB_FETCH_EFFORT;
 
 	return fetches >= (double) members && gather(search, &ids, (int64) Min(fetches, room));
+}
+
+bool
+bb_index_search_run(BbIndexSearch *search, Datum set, double effort)
+{
+	bool found = search_if_it_pays(search, set, effort);
+
+	/* A scan that stops early keeps its page pinned, and VACUUM would wait for the whole query. */
+	start(search, 1, 0);
+	return found;
 }

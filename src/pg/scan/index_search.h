@@ -18,7 +18,6 @@ typedef struct BbIndexSearch
 	/* What the last search found, in the table's order. */
 	int64_t *places;
 	int64 count;
-
 } BbIndexSearch;
 
 extern void bb_index_search_open(BbIndexSearch *search, Relation table, Oid index, LOCKMODE lock,

@@ -9,6 +9,7 @@
 
 #include "access/heapam.h"
 #include "access/tableam.h"
+#include "catalog/objectaccess.h"
 #include "catalog/pg_proc.h"
 #include "commands/explain.h"
 #include "executor/executor.h"
@@ -96,6 +97,7 @@ begin(CustomScanState *state, EState *estate, int flags)
 		ACLCHECK_OK)
 		aclcheck_error(ACLCHECK_NO_PRIV, OBJECT_FUNCTION,
 					   get_func_name(node->membership.call.function));
+	InvokeFunctionExecuteHook(node->membership.call.function);
 	fmgr_info(node->membership.call.function, &node->function);
 	fmgr_info_set_expr((Node *) plan_clause(node), &node->function);
 	node->column = bb_membership_column(&node->membership)->varattno;
@@ -159,8 +161,7 @@ search_index(ScanNode *node)
 	return found;
 }
 
-/* In a parallel scan the first process to decide binds all, and if it takes the index, works alone.
- */
+/* In parallel, the first process to decide binds all, and if it takes the index, works alone. */
 static Method
 decide(ScanNode *node)
 {

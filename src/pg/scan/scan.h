@@ -1,7 +1,7 @@
 /*
  * The membership scan: a plan node for "column <@ set" that drops rows before any other work is
- *done on them. It reads the table a page at a time and probes the page's keys as one batch, or, if
- *the set turns out to be a small bitmap, finds the rows through a btree.
+ * done on them. It reads the table a page at a time and probes the page's keys as one batch, or, if
+ * the set turns out to be a small bitmap, finds the rows through a btree.
  *
  *	paths.c			offers it to the planner
  *	partitions.c	lets the server prune partitions by a bitmap's bounds
@@ -38,8 +38,7 @@ enum
 
 extern void bb_scan_init(void);
 
-/* Whether the clause tests a column of this relation against a set that is the same for its rows.
- */
+/* Whether the clause tests a column of this relation against one set for all its rows. */
 extern bool bb_scannable(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause,
 						 BbMembership *membership);
 
