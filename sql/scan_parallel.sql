@@ -1,0 +1,64 @@
+-- The membership scan in parallel plans.
+\set ECHO none
+\i test/support/plans.sql
+\set ECHO all
+
+CREATE TABLE facts AS SELECT id, id AS loose FROM generate_series(1, 40000) id;
+CREATE INDEX ON facts (id);
+CREATE TABLE parts (id integer) PARTITION BY RANGE (id);
+CREATE TABLE parts_1 PARTITION OF parts FOR VALUES FROM (0) TO (20000);
+CREATE TABLE parts_2 PARTITION OF parts FOR VALUES FROM (20000) TO (50000);
+INSERT INTO parts SELECT id FROM facts;
+CREATE TABLE sets (name text, b bitmap);
+INSERT INTO sets VALUES ('few', '{1,2,39999}'), ('null', NULL);
+INSERT INTO sets SELECT 'stored', bitmap_agg(n * 3) FROM generate_series(1, 100000) n;
+ANALYZE facts, parts, sets;
+
+SET max_parallel_workers_per_gather = 2;
+SET min_parallel_table_scan_size = 0;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+
+-- With no page cost, the share of each worker is what counts.
+SET seq_page_cost = 0;
+
+CREATE VIEW results AS SELECT name, source, result.* FROM sets,
+	unnest('{facts WHERE id,facts WHERE loose,parts WHERE id}'::text[]) source,
+	compare(
+		format('SELECT * FROM %s <@ (SELECT b FROM sets WHERE name = %L)', source, name),
+		format('SELECT * FROM %s IN (SELECT unnest(b) FROM sets WHERE name = %L)', source, name)) result
+	ORDER BY 1, 2;
+TABLE results;
+
+-- The workers alone, and the leader alone.
+SET parallel_leader_participation = off;
+TABLE results;
+RESET parallel_leader_participation;
+SET max_parallel_workers = 0;
+TABLE results;
+RESET max_parallel_workers;
+
+-- The Gather is run again for each outer row.
+SET enable_material = off;
+SELECT key, result.*, (SELECT max((node -> 'Actual Loops')::numeric) FROM plan_nodes(query) node
+		WHERE node ->> 'Node Type' = 'Gather') AS gathers
+FROM unnest('{id,loose}'::text[]) key,
+	format($$SELECT * FROM (VALUES (1), (2), (3)) turns LEFT JOIN (SELECT count(*), sum(id)
+		FROM facts WHERE %s <@ (SELECT '{1..50,39000}'::bitmap)) totals ON true$$, key) query,
+	compare(query) result;
+RESET enable_material;
+
+-- Stopping early, and a parallel plan that a loop fetches from and so runs in one process.
+SELECT count(*) FROM (SELECT FROM facts WHERE loose <@ '{1..30000}'::bitmap LIMIT 10) first_ten;
+DO $$
+DECLARE
+	total bigint := 0;
+	member integer;
+BEGIN
+	FOR member IN SELECT id FROM facts WHERE loose <@ '{1..1000}'::bitmap LOOP
+		total := total + member;
+	END LOOP;
+	ASSERT total = 500500;
+END $$;
+
+DROP SCHEMA scratch CASCADE;
