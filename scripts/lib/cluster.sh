@@ -11,9 +11,10 @@ source scripts/lib/packages.sh
 
 # A caller's connection settings and make options must not reach the clusters or the build.
 unset PGHOSTADDR PGSERVICE PGOPTIONS PGDATA PGCLIENTENCODING PGTARGETSESSIONATTRS MAKELEVEL
-export PGUSER=postgres PGDATABASE=postgres PGPORT=5432 PGHOST=${MAIN_CLUSTER:-/nonexistent}
+export PGUSER=postgres PGDATABASE=postgres PGPORT=5432 PGHOST=${STARTED_CLUSTER:-/nonexistent}
 
-# A script that another one starts has a scratch folder of its own, and inherits SERVER_BIN.
+# A script that another one starts has a scratch folder of its own, and inherits SERVER_BIN
+# and the cluster that was started last.
 SCRATCH=$(mktemp -d /tmp/bitbloom.XXXXXX)
 if ((EUID == 0)); then
 	chown nobody "$SCRATCH"
@@ -81,7 +82,7 @@ create_cluster() {
 	shift
 	as_server mkdir "$home"
 	as_server "$SERVER_BIN/initdb" -D "$home/data" -U postgres -A trust -E UTF8 --no-locale \
-		--no-sync >/dev/null
+		--data-checksums --no-sync >/dev/null
 	printf '%s\n' "listen_addresses=''" fsync=off "$@" >>"$home/data/postgresql.conf"
 }
 
@@ -100,4 +101,5 @@ start_cluster() {
 	create_cluster "$@"
 	control_cluster "$1" start
 	PGHOST=$SCRATCH/$1
+	export STARTED_CLUSTER=$PGHOST
 }

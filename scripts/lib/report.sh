@@ -24,6 +24,14 @@ regress() {
 	}
 }
 
+# run_scripts FOLDER: each of its scripts is a suite.
+run_scripts() {
+	local script
+	for script in "$1"/*.sh; do
+		suite "$script" bash "$script"
+	done
+}
+
 # conclude: print the totals, and fail unless something ran and all of it passed.
 conclude() {
 	local passed failed
