@@ -129,7 +129,7 @@ bb_filter_unite_checked(BbFilter *filter, const BbFilter *other)
 		bb_fail(BB_BAD_PARAMETER, "union of filters would have too many false positives",
 				"Give the parts a common capacity, that of the whole, or add the keys to one "
 				"filter with bloom_add_all.",
-				"Its rate would be %.2g, which is over %d times its fpp of %g.", rate,
+				"Its rate would be %.3g, which is over %d times its fpp of %g.", rate,
 				UNION_RATE_FACTOR, filter->recipe.fpp);
 }
 

@@ -74,27 +74,50 @@ bb_filter_measure(BbFilter *filter)
 		bb_layer_measure(filter->recipe.kind, &filter->layers[i]);
 }
 
-BbFilterSummary
-bb_filter_summary(const BbFilter *filter)
+/*
+ * A grown layer lacks the keys that were false positives in the layers that it grew from. Where
+ * keys do not share places, each of those took a slot there, which limits how many they can be.
+ */
+static double
+estimate_keys(const BbFilter *filter)
 {
 	const BbKind *kind = filter->recipe.kind;
-	BbFilterSummary summary = {0};
-	uint64_t places = 0;
-	uint64_t filled = 0;
+	double total = 0;
 	double earlier_rate = 0;
+	double most_hidden = 0;
 
 	for (uint32_t i = 0; i < filter->layer_count; i++)
 	{
 		const BbLayer *layer = &filter->layers[i];
-		double rate = kind->rate(layer);
+		double keys = kind->keys(layer);
 
-		/* A grown layer never saw the keys that were false positives in the ones it grew from. */
 		if (!layer->grown)
-			earlier_rate = 0;
-		summary.keys += kind->keys(layer) / fmax(1 - earlier_rate, 0.01);
-		earlier_rate += rate * (1 - earlier_rate);
+			earlier_rate = most_hidden = 0;
 
-		summary.rate += rate * (1 - summary.rate);
+		double hidden = fmin(keys * earlier_rate / fmax(1 - earlier_rate, 0.01), most_hidden);
+
+		total += keys + hidden;
+		most_hidden +=
+			(kind->place_bits != 0 ? INFINITY : fmax((double) layer->filled - keys, 0)) - hidden;
+		if (i + 1 < filter->layer_count)
+			earlier_rate += kind->rate(layer) * (1 - earlier_rate);
+	}
+	return total;
+}
+
+BbFilterSummary
+bb_filter_summary(const BbFilter *filter)
+{
+	const BbKind *kind = filter->recipe.kind;
+	BbFilterSummary summary = {.keys = estimate_keys(filter)};
+	uint64_t places = 0;
+	uint64_t filled = 0;
+
+	for (uint32_t i = 0; i < filter->layer_count; i++)
+	{
+		const BbLayer *layer = &filter->layers[i];
+
+		summary.rate += kind->rate(layer) * (1 - summary.rate);
 		summary.bits += 8 * kind->size(&layer->shape);
 		if (summary.hashes == 0 && layer->age == 0)
 			summary.hashes = kind->hashes(&layer->shape);
