@@ -321,7 +321,9 @@ encode_text_as_other(const BbEncoder *encoder, Datum key, BbKeyBytes *bytes)
 		encode_label(string, bytes);
 		return;
 	}
-	if (reading == NULL)
+
+	/* A float could be meant as a real or as a double, and a field is hashed only once. */
+	if (reading == NULL || (encoder->type == UNKNOWNOID && encoder->as == BB_FAMILY_FLOAT))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("cannot read an untyped field as the type of the keys' field"),
 				errdetail("The field is \"%s\".", string), errhint("Cast the field."));
