@@ -15,3 +15,5 @@ $(PROGRAMS)/unit: $(HOSTED_CORE) $(patsubst %.c,$(PROGRAMS)/%.o,$(wildcard test/
 $(PROGRAMS)/kernels: bench/kernels/kernels.c $(HOSTED_CORE) have-xxhash
 	$(CC) -g $(CORE_CFLAGS) $(EXTRA_CFLAGS) -Isrc -Itest -o $@ $< $(HOSTED_CORE) -lroaring -lm \
 		$(if $(CROARING),-isystem $(CROARING)/include -L$(CROARING)/lib -Xlinker -rpath=$(CROARING)/lib)
+
+include test/fuzz/fuzz.mk
