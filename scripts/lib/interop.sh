@@ -1,28 +1,20 @@
 # shellcheck shell=bash
-# What the scripts in test/interop share. Source this file from the project's root.
+# For the scripts in test/interop that exchange bitmaps. Source this file from the project's root.
 
-# shellcheck source=scripts/lib/packages.sh
-source scripts/lib/packages.sh
+# shellcheck source=scripts/lib/checks.sh
+source scripts/lib/checks.sh
 
-WORK=$(mktemp -d /tmp/bitbloom.XXXXXX)
-trap 'rm -rf "$WORK"' EXIT
-
-# check NAME COMMAND...: report whether the command succeeds.
-check() {
-	local name=$1
-	shift
-	if "$@"; then echo "ok $name"; else echo "not ok $name"; fi
-}
-
-# query: run the SQL on standard input, and print bare rows.
-query() {
-	psql -XAtq -v ON_ERROR_STOP=1
+# succeeds NAME COMMAND...
+succeeds() {
+	local status=0
+	"${@:2}" || status=$?
+	check "$1" 0 "$status"
 }
 
 # write_ids FILE LEAST MOST: ids between the bounds, one to a line, ascending. They take in both
 # bounds, and arrays, bitsets and runs on both sides of 0, 2^31 and 2^32.
 write_ids() {
-	query >"$1" <<-SQL
+	sql >"$1" <<-SQL
 		SELECT id FROM (
 			SELECT base + step::bigint
 			FROM unnest('{-4294967296,-262144,0,2147418112,4294901760}'::bigint[]) base, (
@@ -38,13 +30,13 @@ write_ids() {
 
 # export_ids FORMAT <IDS >BYTES
 export_ids() {
-	echo "SELECT encode(bitmap_export('{$(paste -sd,)}', '$1'), 'base64')" | query | base64 -d
+	echo "SELECT encode(bitmap_export('{$(paste -sd,)}', '$1'), 'base64')" | sql | base64 -d
 }
 
 # imports_as FORMAT BYTES_FILE IDS_FILE
 imports_as() {
 	echo "SELECT unnest(bitmap_import(decode('$(base64 "$2")', 'base64'), '$1'))" |
-		query >"$WORK/imported" && cmp "$WORK/imported" "$3"
+		sql >"$SCRATCH/imported" && cmp "$SCRATCH/imported" "$3"
 }
 
 # exports_as FORMAT BYTES_FILE IDS_FILE
@@ -54,5 +46,5 @@ exports_as() {
 
 # peer_reads FORMAT IDS_FILE COMMAND...: the command turns the exported bytes back into the ids.
 peer_reads() {
-	export_ids "$1" <"$2" | "${@:3}" | sort -n | cmp - "$2"
+	export_ids "$1" <"$2" | "${@:3}" | sort -n >"$SCRATCH/read" && cmp "$SCRATCH/read" "$2"
 }

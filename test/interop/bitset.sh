@@ -1,17 +1,16 @@
 #!/usr/bin/env bash
 # The bitset format, both ways, against java.util.BitSet.
-set -euo pipefail
 # shellcheck source=scripts/lib/interop.sh
 source scripts/lib/interop.sh
 
 need_packages default-jdk-headless
-javac -d "$WORK" test/interop/BitSetPeer.java
+javac -d "$SCRATCH" test/interop/BitSetPeer.java
 
-write_ids "$WORK/mixed" 0 3000001
-: >"$WORK/empty"
+write_ids "$SCRATCH/mixed" 0 3000001
+: >"$SCRATCH/empty"
 for ids in mixed empty; do
-	java -cp "$WORK" BitSetPeer write <"$WORK/$ids" >"$WORK/bytes"
-	check "bitset from Java: $ids" imports_as bitset "$WORK/bytes" "$WORK/$ids"
-	check "bitset is byte for byte Java's: $ids" exports_as bitset "$WORK/bytes" "$WORK/$ids"
-	check "Java reads bitset: $ids" peer_reads bitset "$WORK/$ids" java -cp "$WORK" BitSetPeer read
+	java -cp "$SCRATCH" BitSetPeer write <"$SCRATCH/$ids" >"$SCRATCH/bytes"
+	succeeds "bitset from Java: $ids" imports_as bitset "$SCRATCH/bytes" "$SCRATCH/$ids"
+	succeeds "bitset is byte for byte Java's: $ids" exports_as bitset "$SCRATCH/bytes" "$SCRATCH/$ids"
+	succeeds "Java reads bitset: $ids" peer_reads bitset "$SCRATCH/$ids" java -cp "$SCRATCH" BitSetPeer read
 done

@@ -1,21 +1,20 @@
 #!/usr/bin/env bash
 # The three Roaring formats, both ways, against CRoaring.
-set -euo pipefail
 # shellcheck source=scripts/lib/interop.sh
 source scripts/lib/interop.sh
 
 need_packages g++ libroaring-dev
-g++ -O1 -o "$WORK/peer" test/interop/roaring_peer.cpp -lroaring
+g++ -O1 -o "$SCRATCH/peer" test/interop/roaring_peer.cpp -lroaring
 
 while read -r format least most; do
-	write_ids "$WORK/mixed" "$least" "$most"
-	seq 5 300 >"$WORK/one-run"
-	: >"$WORK/empty"
+	write_ids "$SCRATCH/mixed" "$least" "$most"
+	seq 5 300 >"$SCRATCH/one-run"
+	: >"$SCRATCH/empty"
 	for ids in mixed one-run empty; do
-		check "CRoaring reads $format: $ids" peer_reads "$format" "$WORK/$ids" "$WORK/peer" "$format" read
+		succeeds "CRoaring reads $format: $ids" peer_reads "$format" "$SCRATCH/$ids" "$SCRATCH/peer" "$format" read
 		for action in write write-runs; do
-			"$WORK/peer" "$format" "$action" <"$WORK/$ids" >"$WORK/bytes"
-			check "$format from CRoaring: $ids, $action" imports_as "$format" "$WORK/bytes" "$WORK/$ids"
+			"$SCRATCH/peer" "$format" "$action" <"$SCRATCH/$ids" >"$SCRATCH/bytes"
+			succeeds "$format from CRoaring: $ids, $action" imports_as "$format" "$SCRATCH/bytes" "$SCRATCH/$ids"
 		done
 	done
 done <<-FORMATS

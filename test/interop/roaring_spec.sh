@@ -1,22 +1,21 @@
 #!/usr/bin/env bash
 # The test files of RoaringBitmap/RoaringFormatSpec import to the sets that it describes.
-set -euo pipefail
 # shellcheck source=scripts/lib/interop.sh
 source scripts/lib/interop.sh
 
 data=${BITBLOOM_DATA:-../shared/data}
 
-{ seq 0 1000 99999 && seq 300000 3 599999 && seq 700000 799999; } >"$WORK/roaring_uint32"
+{ seq 0 1000 99999 && seq 300000 3 599999 && seq 700000 799999; } >"$SCRATCH/roaring_uint32"
 for base in 0 $((1 << 32)); do
 	seq "$base" $((base + 0x9000))
 	seq $((base + 0xA000)) $((base + 0x10000))
 	seq $((base + 0x20000)) 5 $((base + 0x20005))
 	seq $((base + 0x80000)) 2 $((base + 0x8FFFF))
-done >"$WORK/roaring64"
+done >"$SCRATCH/roaring64"
 
 while read -r file format; do
 	if [[ -f $data/$file ]]; then
-		check "$file imports" imports_as "$format" "$data/$file" "$WORK/$format"
+		succeeds "$file imports" imports_as "$format" "$data/$file" "$SCRATCH/$format"
 	else
 		echo "skipped $file: it is not in $data (BITBLOOM_DATA)"
 	fi
