@@ -32,6 +32,7 @@ FROM samples, CAST(b AS bytea) bytes, generate_series(0, 8 * length(bytes) - 1, 
 SELECT call, outcome(call) FROM unnest(ARRAY[
 	$$'{2147483648}'::bitmap::integer[]$$, $$'{1..200000000}'::bitmap::bigint[]$$,
 	$$'{9223372036854775807}'::bitmap::int8multirange$$, $$int8range(NULL, 1)::bitmap$$,
+	$$bitmap_import(decode(repeat('55', 2500001), 'hex'), 'bitset')::int8multirange$$,
 	$$'{[1,2),[5,)}'::int8multirange::bitmap$$,
 	$$bitmap_shift('{1,9223372036854775800}', 8)$$, $$bitmap_shift('{-1}', -9223372036854775808)$$,
 	$$bitmap_slice('{1}', -2, 1)$$, $$bitmap_slice('{1}', 0, -1)$$, $$bitmap_split('{1}', 0)$$,
