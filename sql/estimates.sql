@@ -30,6 +30,11 @@ SELECT step, result.* FROM unnest('{2,10,100,1000}'::integer[]) step,
 	accuracy(format('SELECT * FROM facts WHERE id <@ %L::bitmap',
 		(SELECT bitmap_agg(id) FROM facts WHERE hashint4(id) % step = 0))) result;
 
+-- A filter passes its keys, and others at its rate.
+SELECT keys, fpp, verdict FROM (VALUES (0, 0.01), (300, 0.0001), (300, 0.1), (9000, 0.01)) filters (keys, fpp),
+	accuracy(format('SELECT * FROM facts WHERE id <@ %L::bloom',
+		(SELECT bloom_agg(id, NULL, fpp) FROM facts WHERE id <= keys)));
+
 SELECT test, result.* FROM (VALUES ('tags @> 7'), ('tags @> 1000'), ('1001::smallint <@ tags'),
 	($$tags && '{1,2,3}'$$), ($$'{1..100}' && tags$$), ($$tags @> '{7,1000}'::bitmap$$),
 	($$'{7,1000}'::bitmap <@ tags$$), ($$tags @> ANY ('{1,2,3}'::integer[])$$),

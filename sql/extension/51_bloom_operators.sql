@@ -37,23 +37,23 @@ COMMENT ON FUNCTION bloom_rotate(bloom, bigint) IS
 
 CREATE FUNCTION bloom_contains(bloom, anycompatible) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_contains'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT bitbloom_membership_support;
 COMMENT ON FUNCTION bloom_contains(bloom, anycompatible) IS 'implements @>';
 
 CREATE FUNCTION bloom_contained_by(anycompatible, bloom) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_contained_by'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT bitbloom_membership_support;
 COMMENT ON FUNCTION bloom_contained_by(anycompatible, bloom) IS 'implements <@';
 
 CREATE OPERATOR @> (
 	LEFTARG = bloom, RIGHTARG = anycompatible, FUNCTION = bloom_contains, COMMUTATOR = <@,
-	RESTRICT = contsel, JOIN = contjoinsel
+	RESTRICT = bitbloom_selectivity, JOIN = bitbloom_join_selectivity
 );
 COMMENT ON OPERATOR @> (bloom, anycompatible) IS 'probably contains';
 
 CREATE OPERATOR <@ (
 	LEFTARG = anycompatible, RIGHTARG = bloom, FUNCTION = bloom_contained_by, COMMUTATOR = @>,
-	RESTRICT = contsel, JOIN = contjoinsel
+	RESTRICT = bitbloom_selectivity, JOIN = bitbloom_join_selectivity
 );
 COMMENT ON OPERATOR <@ (anycompatible, bloom) IS 'is probably contained by';
 

@@ -12,6 +12,7 @@
 
 #include "pg/bitmap/arguments.h"
 #include "pg/catalog.h"
+#include "pg/filter/probe.h"
 #include "pg/planner/membership.h"
 #include "pg/planner/statistics.h"
 
@@ -149,6 +150,16 @@ share_in_bitmap(const Side *set, Side *key)
 									   : Min(others / distinct, 1));
 }
 
+/* The filter's keys are taken to be values that the column has; the others pass at its rate. */
+static double
+share_in_filter(const Side *set, Side *key)
+{
+	BbFilterEstimate filter = bb_filter_estimate(set->constant->constvalue);
+	double held = Min(filter.keys / distinct_values(key), 1);
+
+	return key->not_null * (held + (1 - held) * filter.false_positive_rate);
+}
+
 /* The share of a column's sets that hold all, or any, of the ids; they are taken as independent. */
 static double
 share_holding(const Side *column, BbReader *ids, bool all)
@@ -185,10 +196,8 @@ membership_share(Side *set, Side *key, bool is_filter)
 {
 	if (set->constant != NULL && key->constant != NULL)
 		return UNKNOWN_MEMBERSHIP;
-	if (set->constant != NULL && is_filter)
-		return UNKNOWN_MEMBERSHIP;
 	if (set->constant != NULL)
-		return share_in_bitmap(set, key);
+		return is_filter ? share_in_filter(set, key) : share_in_bitmap(set, key);
 	if (!set->summarised)
 		return key->not_null * UNKNOWN_MEMBERSHIP;
 	if (key->constant != NULL)

@@ -7,6 +7,7 @@
 
 #include "core/bitmap/lookup.h"
 #include "pg/bitmap/arguments.h"
+#include "pg/filter/probe.h"
 
 /* With fewer rows than one for this many bytes, probing a stored set in place reads less of it. */
 #define BYTES_PER_ROW (32.0 * 1024)
@@ -18,6 +19,7 @@ struct BbTester
 {
 	/* At most one of these is set. With neither, the clause's own function is called. */
 	BbLookup *bitmap;
+	BbProber *filter;
 
 	int width;
 	const BbMembership *membership;
@@ -35,7 +37,10 @@ bb_tester_create(const BbMembership *membership, FmgrInfo *function, Datum set, 
 	if (rows * BYTES_PER_ROW < (double) toast_raw_datum_size(set))
 		return tester;
 	if (membership->is_filter)
+	{
+		tester->filter = bb_prober_create(set, key_type, membership->call.collation);
 		return tester;
+	}
 
 	BbSource source = bb_stored_open(set, BB_READ_BULK, function);
 	size_t limit = Max(get_hash_memory_limit(), Max(LEAST_TABLE_LIMIT, 4 * source.size));
@@ -65,6 +70,8 @@ bb_tester_test(BbTester *tester, const Datum *keys, int count, bool *found)
 
 	if (tester->bitmap != NULL)
 		test_ids(tester, keys, count, found);
+	else if (tester->filter != NULL)
+		bb_prober_test(tester->filter, keys, count, found);
 	else
 		for (int i = 0; i < count; i++)
 			found[i] = DatumGetBool(FunctionCall2Coll(
