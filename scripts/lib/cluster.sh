@@ -64,7 +64,7 @@ stage_server() {
 	find "$stage" -type l -name 'bitbloom*' -delete
 	folder=$("$PG_CONFIG" --bindir)
 	mkdir -p "$stage$folder"
-	cp -L --remove-destination "$folder"/{postgres,initdb,psql,pgbench,pg_*} "$stage$folder"
+	cp -L --remove-destination "$folder"/{postgres,initdb,psql,pgbench,vacuumdb,pg_*} "$stage$folder"
 	if [[ $("$stage$folder/pg_config" --sharedir) != "$stage"/* ]]; then
 		relocate "$stage" "$stage$folder/postgres"
 	fi
