@@ -74,10 +74,8 @@ own_key_type(const BbHasher *hasher)
 static void
 see_row(BbHasher *hasher, Datum key)
 {
-	bool was_checked = hasher->row_is_checked;
-
-	hasher->row_is_checked = false;
-	hasher->row_is_checked = !bb_encoder_see_row(&hasher->encoder, key) && was_checked;
+	if (bb_encoder_see_row(&hasher->encoder, key))
+		hasher->row_is_checked = false;
 }
 
 BbKeyType
