@@ -58,6 +58,7 @@ from_hex(const char *hex)
 {
 	BbBuffer value = {0};
 
+	bb_buffer_grow(&value, strlen(hex) / 2);
 	for (; *hex != '\0'; hex += 2)
 		CHECK(sscanf(hex, "%2hhx", bb_buffer_extend(&value, 1)) == 1);
 	return value;

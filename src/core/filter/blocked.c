@@ -8,34 +8,10 @@ static const BbBlockRules rules = {.places = 8 * BB_BLOCK_SIZE,
 								   .most_lines = 3,
 								   .line_bits = 10.2};
 
-static BbShape
-plan(double keys, double rate)
-{
-	return bb_blocks_plan(&rules, keys, rate);
-}
-
-static bool
-is_shape(const BbShape *shape)
-{
-	return bb_blocks_is_shape(&rules, shape);
-}
-
 static uint64_t
 places(const BbShape *shape)
 {
 	return 8 * bb_blocks_size(shape);
-}
-
-static double
-keys(const BbLayer *layer)
-{
-	return bb_blocks_keys(&rules, layer);
-}
-
-static double
-rate(const BbLayer *layer)
-{
-	return bb_blocks_rate(&rules, layer);
 }
 
 static bool
@@ -91,13 +67,14 @@ const BbKind bb_kind_blocked = {
 	.hash_words = 1,
 	.place_bits = 1,
 	.keeps_rate = true,
-	.plan = plan,
-	.is_shape = is_shape,
+	.blocks = &rules,
+	.plan = bb_blocks_plan,
+	.is_shape = bb_blocks_is_shape,
 	.size = bb_blocks_size,
 	.places = places,
 	.hashes = bb_blocks_hashes,
-	.keys = keys,
-	.rate = rate,
+	.keys = bb_blocks_keys,
+	.rate = bb_blocks_rate,
 	.contains = contains,
 	.probe = probe,
 	.insert = insert,

@@ -55,8 +55,9 @@ rate_at(const LineRate *line, uint64_t cells, double keys)
 }
 
 BbShape
-bb_blocks_plan(const BbBlockRules *rules, double keys, double rate)
+bb_blocks_plan(const BbKind *kind, double keys, double rate)
 {
+	const BbBlockRules *rules = kind->blocks;
 	double bits = -log2(rate);
 	double lines = fmin(ceil(bits / rules->line_bits), rules->most_lines);
 
@@ -87,15 +88,18 @@ bb_blocks_plan(const BbBlockRules *rules, double keys, double rate)
 }
 
 bool
-bb_blocks_is_shape(const BbBlockRules *rules, const BbShape *shape)
+bb_blocks_is_shape(const BbKind *kind, const BbShape *shape)
 {
+	const BbBlockRules *rules = kind->blocks;
+
 	return shape->narrow == 0 && shape->width <= rules->most_width &&
 		   shape->lines <= rules->most_lines;
 }
 
 double
-bb_blocks_keys(const BbBlockRules *rules, const BbLayer *layer)
+bb_blocks_keys(const BbKind *kind, const BbLayer *layer)
 {
+	const BbBlockRules *rules = kind->blocks;
 	const BbShape *shape = &layer->shape;
 
 	return bb_linear_count(layer->filled, shape->cells * shape->lines * rules->places,
@@ -103,12 +107,12 @@ bb_blocks_keys(const BbBlockRules *rules, const BbLayer *layer)
 }
 
 double
-bb_blocks_rate(const BbBlockRules *rules, const BbLayer *layer)
+bb_blocks_rate(const BbKind *kind, const BbLayer *layer)
 {
+	const BbBlockRules *rules = kind->blocks;
 	LineRate line = line_rate(rules, layer->shape.width);
 
-	return pow(rate_at(&line, layer->shape.cells, bb_blocks_keys(rules, layer)),
-			   layer->shape.lines);
+	return pow(rate_at(&line, layer->shape.cells, bb_blocks_keys(kind, layer)), layer->shape.lines);
 }
 
 uint64_t

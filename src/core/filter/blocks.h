@@ -26,10 +26,10 @@ typedef struct BbBlockRules
 } BbBlockRules;
 
 /* Width and lines depend on the rate alone, so that filters of any sizes can be intersected. */
-extern BbShape bb_blocks_plan(const BbBlockRules *rules, double keys, double rate);
-extern bool bb_blocks_is_shape(const BbBlockRules *rules, const BbShape *shape);
-extern double bb_blocks_keys(const BbBlockRules *rules, const BbLayer *layer);
-extern double bb_blocks_rate(const BbBlockRules *rules, const BbLayer *layer);
+extern BbShape bb_blocks_plan(const BbKind *kind, double keys, double rate);
+extern bool bb_blocks_is_shape(const BbKind *kind, const BbShape *shape);
+extern double bb_blocks_keys(const BbKind *kind, const BbLayer *layer);
+extern double bb_blocks_rate(const BbKind *kind, const BbLayer *layer);
 extern uint64_t bb_blocks_size(const BbShape *shape);
 extern uint32_t bb_blocks_hashes(const BbShape *shape);
 

@@ -10,7 +10,7 @@
 #define BITS_AHEAD 512
 
 static BbShape
-plan(double keys, double rate)
+plan(const BbKind *kind, double keys, double rate)
 {
 	uint64_t bits = (uint64_t) (-keys * log(rate) / (M_LN2 * M_LN2));
 
@@ -20,7 +20,7 @@ plan(double keys, double rate)
 }
 
 static bool
-is_shape(const BbShape *shape)
+is_shape(const BbKind *kind, const BbShape *shape)
 {
 	return shape->narrow == 0 && shape->lines == 1;
 }
@@ -44,7 +44,7 @@ hashes_per_key(const BbShape *shape)
 }
 
 static double
-keys(const BbLayer *layer)
+keys(const BbKind *kind, const BbLayer *layer)
 {
 	uint64_t bits = places(&layer->shape);
 
@@ -52,7 +52,7 @@ keys(const BbLayer *layer)
 }
 
 static double
-rate(const BbLayer *layer)
+rate(const BbKind *kind, const BbLayer *layer)
 {
 	return pow((double) layer->filled / (double) places(&layer->shape), layer->shape.width);
 }

@@ -70,7 +70,7 @@ would_keep_rate(const BbKind *kind, const BbLayer *layer, const BbLayer *other)
 
 	merged.filled = bb_layer_count_filled(kind, layer, other);
 	return merged.filled == BB_MAX(layer->filled, other->filled) ||
-		   kind->rate(&merged) <= MERGE_RATE_FACTOR * BB_MAX(layer->rate, other->rate);
+		   kind->rate(kind, &merged) <= MERGE_RATE_FACTOR * BB_MAX(layer->rate, other->rate);
 }
 
 static bool

@@ -12,34 +12,10 @@
 static const BbBlockRules rules = {
 	.places = COUNTERS, .most_width = 64 / INDEX_BITS, .most_lines = 9, .line_bits = 7};
 
-static BbShape
-plan(double keys, double rate)
-{
-	return bb_blocks_plan(&rules, keys, rate);
-}
-
-static bool
-is_shape(const BbShape *shape)
-{
-	return bb_blocks_is_shape(&rules, shape);
-}
-
 static uint64_t
 places(const BbShape *shape)
 {
 	return 2 * bb_blocks_size(shape);
-}
-
-static double
-keys(const BbLayer *layer)
-{
-	return bb_blocks_keys(&rules, layer);
-}
-
-static double
-rate(const BbLayer *layer)
-{
-	return bb_blocks_rate(&rules, layer);
 }
 
 /* The counter that the low bits of the word name. */
@@ -140,13 +116,14 @@ const BbKind bb_kind_counting = {
 	.hash_words = 1,
 	.place_bits = 4,
 	.keeps_rate = true,
-	.plan = plan,
-	.is_shape = is_shape,
+	.blocks = &rules,
+	.plan = bb_blocks_plan,
+	.is_shape = bb_blocks_is_shape,
 	.size = bb_blocks_size,
 	.places = places,
 	.hashes = bb_blocks_hashes,
-	.keys = keys,
-	.rate = rate,
+	.keys = bb_blocks_keys,
+	.rate = bb_blocks_rate,
 	.contains = contains,
 	.probe = probe,
 	.insert = insert,

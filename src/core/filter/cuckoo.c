@@ -52,7 +52,7 @@ chance_of_match(const BbShape *shape)
 }
 
 static BbShape
-plan(double keys, double rate)
+plan(const BbKind *kind, double keys, double rate)
 {
 	/* Small tables fill less evenly, and need more to spare. */
 	double slots = keys / LOAD + sqrt(keys) + 24;
@@ -66,7 +66,7 @@ plan(double keys, double rate)
 }
 
 static bool
-is_shape(const BbShape *shape)
+is_shape(const BbKind *kind, const BbShape *shape)
 {
 	return shape->cells % 2 == 0 && shape->narrow == 0 && shape->lines == 1 &&
 		   shape->width >= LEAST_WIDTH && shape->width <= MOST_WIDTH;
@@ -86,16 +86,16 @@ hashes_per_key(const BbShape *shape)
 }
 
 static double
-rate(const BbLayer *layer)
+rate(const BbKind *kind, const BbLayer *layer)
 {
 	return (double) layer->keys * chance_of_match(&layer->shape);
 }
 
 /* Keys that match an earlier one are not in the layer's count. */
 static double
-keys(const BbLayer *layer)
+keys(const BbKind *kind, const BbLayer *layer)
 {
-	return -log1p(-rate(layer)) / chance_of_match(&layer->shape);
+	return -log1p(-rate(kind, layer)) / chance_of_match(&layer->shape);
 }
 
 BB_INLINE Entry

@@ -89,7 +89,7 @@ estimate_keys(const BbFilter *filter)
 	for (uint32_t i = 0; i < filter->layer_count; i++)
 	{
 		const BbLayer *layer = &filter->layers[i];
-		double keys = kind->keys(layer);
+		double keys = kind->keys(kind, layer);
 
 		if (!layer->grown)
 			earlier_rate = most_hidden = 0;
@@ -100,7 +100,7 @@ estimate_keys(const BbFilter *filter)
 		most_hidden +=
 			(kind->place_bits != 0 ? INFINITY : fmax((double) layer->filled - keys, 0)) - hidden;
 		if (i + 1 < filter->layer_count)
-			earlier_rate += kind->rate(layer) * (1 - earlier_rate);
+			earlier_rate += kind->rate(kind, layer) * (1 - earlier_rate);
 	}
 	return total;
 }
@@ -117,7 +117,7 @@ bb_filter_summary(const BbFilter *filter)
 	{
 		const BbLayer *layer = &filter->layers[i];
 
-		summary.rate += kind->rate(layer) * (1 - summary.rate);
+		summary.rate += kind->rate(kind, layer) * (1 - summary.rate);
 		summary.bits += 8 * kind->size(&layer->shape);
 		if (summary.hashes == 0 && layer->age == 0)
 			summary.hashes = kind->hashes(&layer->shape);

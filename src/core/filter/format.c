@@ -86,7 +86,8 @@ read_layer(const BbFilter *filter, const uint8_t *bytes, size_t offset)
 
 	BbShape shape = {entry.cells, entry.narrow, entry.width, entry.lines};
 
-	require(shape.cells >= 1 && shape.width >= 1 && shape.lines >= 1 && kind->is_shape(&shape),
+	require(shape.cells >= 1 && shape.width >= 1 && shape.lines >= 1 &&
+				kind->is_shape(kind, &shape),
 			"A layer's shape is impossible.");
 	require(entry.age < BB_MOST_LAYERS && entry.grown <= 1 && entry.capacity >= 1 &&
 				entry.capacity <= kind->places(&shape) && entry.rate > 0 &&
@@ -214,7 +215,7 @@ bb_filter_write(BbFilter *filter)
 
 		bb_buffer_append(&value, &entry, sizeof(entry));
 	}
-	for (uint32_t i = 0; i < filter->layer_count; i++)
+	for (uint32_t i = 0; kind != NULL && i < filter->layer_count; i++)
 	{
 		BbSource table = {.data = filter->layers[i].data,
 						  .size = kind->size(&filter->layers[i].shape)};

@@ -90,7 +90,7 @@ bb_layer_measure(const BbKind *kind, BbLayer *layer)
 		return;
 	layer->filled = bb_layer_count_filled(kind, layer, layer);
 
-	double estimate = kind->keys(layer);
+	double estimate = kind->keys(kind, layer);
 	double margin = 4 * sqrt(estimate / kind->hashes(&layer->shape));
 	double keys = fmin(fmax((double) layer->keys, estimate - margin), ceil(estimate + margin));
 

@@ -33,7 +33,9 @@ typedef struct BbLayer
 	void *allocation; /* that data lies in, if the layer owns it */
 } BbLayer;
 
-typedef struct BbKind
+typedef struct BbKind BbKind;
+
+struct BbKind
 {
 	const char *name;
 	uint8_t code;		/* in the binary form */
@@ -42,15 +44,18 @@ typedef struct BbKind
 	bool keeps_rate;	/* by adding layers */
 	bool wants_order;	/* its bytes depend on the order of the keys, unless they come sorted */
 
-	BbShape (*plan)(double keys, double rate);
-	bool (*is_shape)(const BbShape *shape);
+	/* For the kinds that blocks.h serves. */
+	const struct BbBlockRules *blocks;
+
+	BbShape (*plan)(const BbKind *kind, double keys, double rate);
+	bool (*is_shape)(const BbKind *kind, const BbShape *shape);
 	uint64_t (*size)(const BbShape *shape);
 	uint64_t (*places)(const BbShape *shape);
 	uint32_t (*hashes)(const BbShape *shape);
 
 	/* Estimates that do not read the table: its distinct keys, and its false-positive rate. */
-	double (*keys)(const BbLayer *layer);
-	double (*rate)(const BbLayer *layer);
+	double (*keys)(const BbKind *kind, const BbLayer *layer);
+	double (*rate)(const BbKind *kind, const BbLayer *layer);
 
 	/* Reads the table through the window, or from layer->data if that is NULL. */
 	bool (*contains)(const BbLayer *layer, BbWindow *window, BbHash hash);
@@ -76,7 +81,7 @@ typedef struct BbKind
 	/* The other layer has the same width and lines, and no more cells. */
 	void (*intersect)(BbLayer *layer, const BbLayer *other);
 	bool intersects_any_size;
-} BbKind;
+};
 
 extern const BbKind bb_kind_blocked;
 extern const BbKind bb_kind_classic;

@@ -42,8 +42,9 @@ BbLayer
 bb_plan_layer(const BbKind *kind, uint64_t capacity, double rate)
 {
 	rate = fmax(rate, LEAST_RATE);
-	return (BbLayer){
-		.shape = kind->plan((double) capacity, rate), .capacity = capacity, .rate = (float) rate};
+	return (BbLayer){.shape = kind->plan(kind, (double) capacity, rate),
+					 .capacity = capacity,
+					 .rate = (float) rate};
 }
 
 static uint64_t

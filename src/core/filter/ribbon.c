@@ -97,7 +97,7 @@ size(const BbShape *shape)
 }
 
 static BbShape
-plan(double keys, double rate)
+plan(const BbKind *kind, double keys, double rate)
 {
 	rate = bb_rate_of_table(keys, rate);
 
@@ -112,7 +112,7 @@ plan(double keys, double rate)
 }
 
 static bool
-is_shape(const BbShape *shape)
+is_shape(const BbKind *kind, const BbShape *shape)
 {
 	return shape->cells >= 2 && shape->narrow < (shape->width > 1 ? shape->cells : 1) &&
 		   shape->width <= MOST_WIDTH && shape->lines == 1;
@@ -125,13 +125,13 @@ hashes_per_key(const BbShape *shape)
 }
 
 static double
-keys(const BbLayer *layer)
+keys(const BbKind *kind, const BbLayer *layer)
 {
 	return (double) layer->keys;
 }
 
 static double
-rate(const BbLayer *layer)
+rate(const BbKind *kind, const BbLayer *layer)
 {
 	const BbShape *shape = &layer->shape;
 	double narrow_share = fmin((double) (shape->narrow * BAND) / (double) start_count(shape), 1);
@@ -347,7 +347,7 @@ first_hash_of(const BbShape *shape, uint64_t segment, const uint64_t *hashes, si
 static void
 clear_band(Band *band, uint64_t first, uint64_t end)
 {
-	if (end - first > band->room)
+	if (band->rows == NULL || end - first > band->room)
 	{
 		band->room = end - first;
 		band->rows = bb_realloc(band->rows, band->room * sizeof(*band->rows));

@@ -225,19 +225,25 @@ bb_sql_bloom_agg_combine(PG_FUNCTION_ARGS)
 
 /* The state of bloom_or_agg and bloom_and_agg is a filter, which starts as a copy of the first. */
 static Datum
-fold(FunctionCallInfo fcinfo, const BbFilter *other,
-	 void (*combine)(BbFilter *filter, const BbFilter *other))
+fold(FunctionCallInfo fcinfo, void (*combine)(BbFilter *filter, const BbFilter *other),
+	 void (*check)(const BbFilter *state, const BbFilter *other))
 {
+	if (PG_ARGISNULL(1))
+		return bb_unchanged(fcinfo);
+
+	BbFilter other = bb_filter_arg(fcinfo, 1);
 	BbFilter *state = bb_aggregate_state(fcinfo, 0);
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
+	if (check != NULL)
+		check(state, &other);
 	if (state == NULL)
 	{
 		state = palloc(sizeof(BbFilter));
-		*state = bb_filter_copy(other);
+		*state = bb_filter_copy(&other);
 	}
 	else
-		combine(state, other);
+		combine(state, &other);
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(state);
 }
@@ -247,41 +253,31 @@ BB_SQL_FUNCTION(bb_sql_bloom_or_step);
 Datum
 bb_sql_bloom_or_step(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(1))
-		return bb_unchanged(fcinfo);
+	return fold(fcinfo, bb_filter_unite_checked, NULL);
+}
 
-	BbFilter other = bb_filter_arg(fcinfo, 1);
+static void
+check_and_operand(const BbFilter *state, const BbFilter *other)
+{
+	BbFilter so_far = state != NULL && state->recipe.kind != NULL ? *state : *other;
 
-	return fold(fcinfo, &other, bb_filter_unite_checked);
+	/* The state's layers stand for one. */
+	so_far.layer_count = Min(so_far.layer_count, 1);
+	bb_filter_check_intersect(&so_far, other);
 }
 
 BB_SQL_FUNCTION(bb_sql_bloom_and_step);
 Datum
 bb_sql_bloom_and_step(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(1))
-		return bb_unchanged(fcinfo);
-
-	BbFilter other = bb_filter_arg(fcinfo, 1);
-	const BbFilter *state = bb_aggregate_state(fcinfo, 0);
-	BbFilter so_far = state != NULL && state->recipe.kind != NULL ? *state : other;
-
-	/* The state's layers stand for one. */
-	so_far.layer_count = Min(so_far.layer_count, 1);
-	bb_filter_check_intersect(&so_far, &other);
-	return fold(fcinfo, &other, bb_filter_intersect);
+	return fold(fcinfo, bb_filter_intersect, check_and_operand);
 }
 
 BB_SQL_FUNCTION(bb_sql_bloom_and_combine);
 Datum
 bb_sql_bloom_and_combine(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(1))
-		return bb_unchanged(fcinfo);
-
-	BbFilter other = bb_filter_arg(fcinfo, 1);
-
-	return fold(fcinfo, &other, bb_filter_intersect);
+	return fold(fcinfo, bb_filter_intersect, NULL);
 }
 
 /* The final function of bloom_or_agg, and the serial function of both. */

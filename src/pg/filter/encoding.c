@@ -118,7 +118,7 @@ bb_encoder_see_row(BbEncoder *encoder, Datum row)
 	int32 typmod = HeapTupleHeaderGetTypMod(tuple);
 	uint64 identifier = assign_record_type_identifier(type, typmod);
 
-	if (identifier == encoder->row_identifier)
+	if (encoder->row != NULL && identifier == encoder->row_identifier)
 		return false;
 
 	MemoryContext caller = MemoryContextSwitchTo(encoder->memory);
