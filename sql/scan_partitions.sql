@@ -1,6 +1,6 @@
 -- The membership scan on partitioned tables.
 \set ECHO none
-\i test/support/plans.sql
+\i sql/include/plans.sql
 \set ECHO all
 
 CREATE TABLE events (id integer, kind integer) PARTITION BY RANGE (id);

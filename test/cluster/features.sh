@@ -27,7 +27,7 @@ else
 fi
 
 if [[ $(sql 'SELECT pg_jit_available()') == t ]]; then
-	sql <test/support/sample.sql
+	sql <test/cluster/sample.sql
 	sql "CREATE TABLE rows AS SELECT n::text AS label, n AS id FROM generate_series(1, 20000) n" \
 		'ALTER TABLE rows ADD extra integer DEFAULT 2' 'CREATE INDEX ON rows (id)' ANALYZE
 	query="SELECT sum(id + extra) FROM rows WHERE id <@ '{1..9}'::bitmap AND label <> '3'

@@ -9,7 +9,7 @@ readonly WORKING='3|1|1|2|4|8|15'
 exercise() {
 	{
 		echo "CREATE SCHEMA work; SET search_path = work, $1;"
-		cat test/support/sample.sql
+		cat test/cluster/sample.sql
 		echo 'ANALYZE sample; TABLE summary'
 	} | sql | cut -d'|' -f2-
 }

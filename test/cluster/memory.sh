@@ -4,7 +4,7 @@
 source scripts/lib/checks.sh
 
 use_database memory
-sql <test/support/sample.sql
+sql <test/cluster/sample.sql
 sql <<'SQL'
 ALTER DATABASE memory SET jit = off;
 CREATE TABLE keys AS SELECT generate_series(1, 2000) AS id;

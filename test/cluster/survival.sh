@@ -11,7 +11,7 @@ summary() {
 start_cluster origin wal_level=logical
 use_database origin
 sql CHECKPOINT
-sql <test/support/sample.sql
+sql <test/cluster/sample.sql
 expected=$(summary)
 check 'the sample is as written' '3|1|1|2|4|8|15' "${expected#*|}"
 
