@@ -16,6 +16,8 @@ typedef uint64_t BbU64 __attribute__((aligned(1), may_alias));
 BB_INLINE uint16_t
 bb_load16(const void *at)
 {
+	/* The analyser loses what was stored through a union, such as a BbSpace. */
+	/* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.UndefReturn) */
 	return *(const BbU16 *) at;
 }
 

@@ -376,6 +376,9 @@ begin(Evaluation *evaluation, BbExpression expression)
 	Node *nodes = evaluation->few_nodes;
 	Node **links = evaluation->few_links;
 
+	/* Every expression has a root. */
+	if (terms == 0)
+		__builtin_unreachable();
 	if (terms > FEW_TERMS)
 	{
 		nodes = bb_alloc(terms * (sizeof(Node) + 3 * sizeof(Node *)));

@@ -99,7 +99,7 @@ flush_ids(BbFold *fold)
 
 	for (uint32_t level = 0; fold->id_count > 0; level++)
 	{
-		uint32_t pairs = level < top_level(fold) ? take_pairs(fold, halves) : 0;
+		uint32_t pairs = halves != NULL && level < top_level(fold) ? take_pairs(fold, halves) : 0;
 
 		append_part(fold, owned_part(halves != NULL ? bb_bitmap_from_ids(fold->ids, fold->id_count)
 													: ids_as_bitmap(fold),

@@ -19,6 +19,7 @@ order_by(FunctionCallInfo fcinfo, int (*compare)(const BbSource *, const BbSourc
 	return order;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the test is only the tail of an expression. */
 #define DEFINE_COMPARISON(name, compare, test)                                                     \
 	BB_SQL_FUNCTION(name);                                                                         \
 	Datum name(PG_FUNCTION_ARGS)                                                                   \
@@ -26,6 +27,7 @@ order_by(FunctionCallInfo fcinfo, int (*compare)(const BbSource *, const BbSourc
 		PG_RETURN_BOOL(order_by(fcinfo, compare) test);                                            \
 	}                                                                                              \
 	extern int no_such_variable
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE_COMPARISON(bb_sql_bitmap_eq, not_equal, == 0);
 DEFINE_COMPARISON(bb_sql_bitmap_ne, not_equal, != 0);
