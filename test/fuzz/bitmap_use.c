@@ -1,5 +1,4 @@
 #include "fuzz/bitmap_use.h"
-#include "core/bitmap/exchange.h"
 #include "core/bitmap/fold.h"
 #include "core/bitmap/iterator.h"
 #include "core/bitmap/lookup.h"
@@ -230,15 +229,6 @@ shift(Subject *subject)
 	AGREES(has_members(shifted, &wanted));
 }
 
-static int
-model_order(const Model *a, const Model *b)
-{
-	for (size_t i = 0; i < a->count && i < b->count; i++)
-		if (a->ids[i] != b->ids[i])
-			return a->ids[i] < b->ids[i] ? -1 : 1;
-	return (a->count > b->count) - (a->count < b->count);
-}
-
 static void
 compare(Subject *subject)
 {
@@ -266,18 +256,30 @@ count_twice(Subject *subject)
 	AGREES(has_members(result, &subject->model));
 }
 
+const BbExchange *
+format_of(uint64_t number)
+{
+	static const BbExchange *const formats[] = {&bb_roaring_uint32, &bb_roaring_int32,
+												&bb_roaring64, &bb_redis, &bb_java_bitset};
+
+	return formats[number % 5];
+}
+
+bool
+is_bit_string(const BbExchange *format)
+{
+	return format == &bb_redis || format == &bb_java_bitset;
+}
+
 static void
 exchange(Subject *subject)
 {
-	static const BbExchange *const formats[] = {&bb_roaring64, &bb_roaring_uint32,
-												&bb_roaring_int32, &bb_redis, &bb_java_bitset};
-	size_t number = test_random(&subject->seed) % 5;
-	const BbExchange *format = formats[number];
+	const BbExchange *format = format_of(test_random(&subject->seed));
+	int64_t most = is_bit_string(format) ? MOST_BIT_STRING_ID : format->most;
 	int64_t id;
 
-	if ((number > 0 && bb_bitmap_previous(&subject->reader, format->least - 1, &id)) ||
-		(number > 0 &&
-		 bb_bitmap_next(&subject->reader, number > 2 ? MOST_BIT_STRING_ID : format->most + 1, &id)))
+	if (format != &bb_roaring64 && (bb_bitmap_previous(&subject->reader, format->least - 1, &id) ||
+									bb_bitmap_next(&subject->reader, most + 1, &id)))
 		format = &bb_roaring64;
 
 	BbBuffer bytes = bb_bitmap_export(format, &subject->reader);

@@ -2,6 +2,7 @@
 #ifndef TEST_FUZZ_BITMAP_USE_H
 #define TEST_FUZZ_BITMAP_USE_H
 
+#include "core/bitmap/exchange.h"
 #include "fuzz/harness.h"
 #include "support/model.h"
 
@@ -16,5 +17,9 @@ extern bool has_members(BbBuffer bitmap, const Model *model);
 
 /* A few chunks of any shape and some scattered ids, within these bounds. */
 extern Model small_model(int64_t least, int64_t most, uint64_t *seed);
+
+/* Any number picks one of the exchange formats. */
+extern const BbExchange *format_of(uint64_t number);
+extern bool is_bit_string(const BbExchange *format);
 
 #endif

@@ -60,6 +60,15 @@ model_combine(BbOp op, const Model *a, const Model *b)
 	return result;
 }
 
+int
+model_order(const Model *a, const Model *b)
+{
+	for (size_t i = 0; i < a->count && i < b->count; i++)
+		if (a->ids[i] != b->ids[i])
+			return a->ids[i] < b->ids[i] ? -1 : 1;
+	return (a->count > b->count) - (a->count < b->count);
+}
+
 size_t
 model_below(const Model *model, int64_t id)
 {

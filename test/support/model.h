@@ -18,6 +18,9 @@ extern void model_free(Model *model);
 
 extern Model model_combine(BbOp op, const Model *a, const Model *b);
 
+/* As the arrays compare: -1, 0 or 1. */
+extern int model_order(const Model *a, const Model *b);
+
 /* How many members are below the id. */
 extern size_t model_below(const Model *model, int64_t id);
 extern bool model_has(const Model *model, int64_t id);

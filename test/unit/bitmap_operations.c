@@ -6,15 +6,6 @@
 #include "support/model.h"
 #include "unit/check.h"
 
-static int
-model_order(const Model *a, const Model *b)
-{
-	for (size_t i = 0; i < a->count && i < b->count; i++)
-		if (a->ids[i] != b->ids[i])
-			return a->ids[i] < b->ids[i] ? -1 : 1;
-	return (a->count > b->count) - (a->count < b->count);
-}
-
 static void
 check_expression(BbExpression expression, Model expected)
 {

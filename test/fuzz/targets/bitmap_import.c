@@ -1,5 +1,4 @@
 /* Other systems' formats for sets; the variant picks one. */
-#include "core/bitmap/exchange.h"
 #include "fuzz/bitmap_use.h"
 
 typedef struct Import
@@ -7,21 +6,6 @@ typedef struct Import
 	const FuzzInput *input;
 	BbBuffer bitmap;
 } Import;
-
-static const BbExchange *
-format_of(uint8_t variant)
-{
-	static const BbExchange *const formats[] = {&bb_roaring_uint32, &bb_roaring_int32,
-												&bb_roaring64, &bb_redis, &bb_java_bitset};
-
-	return formats[variant % 5];
-}
-
-static bool
-is_bit_string(const BbExchange *format)
-{
-	return format == &bb_redis || format == &bb_java_bitset;
-}
 
 BbBuffer
 fuzz_generate(uint8_t variant, uint64_t *seed)
@@ -71,7 +55,8 @@ fuzz_test(const FuzzInput *input)
 	{
 		Model model = model_of_bits(input, format == &bb_redis);
 
-		REQUIRE(has_members(job.bitmap, &model));
+		REQUIRE(model_matches(&model, job.bitmap));
+		return;
 	}
 
 	BbSource source = bb_buffer_source(&job.bitmap);
