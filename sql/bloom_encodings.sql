@@ -25,11 +25,12 @@ DROP DATABASE bloom_ascii;
 -- Without ICU there are no nondeterministic collations, and so nothing to refuse.
 DO $$
 BEGIN
-	IF NOT EXISTS (SELECT FROM pg_collation WHERE collprovider = 'i') THEN
-		RETURN;
-	END IF;
 	SET LOCAL client_min_messages = warning;
-	CREATE COLLATION pg_temp.caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+	BEGIN
+		CREATE COLLATION pg_temp.caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+	EXCEPTION WHEN feature_not_supported THEN
+		RETURN;
+	END;
 	BEGIN
 		PERFORM bloom_agg('a'::text COLLATE pg_temp.caseless);
 		RAISE 'a string was accepted';
