@@ -46,14 +46,15 @@ def building(session: Session, peers: list[Peer]) -> Iterator[Result]:
 
 def on_stored_sets(session: Session, peers: list[Peer]) -> Iterator[Result]:
     def compare(work: str, ours: str, *theirs: str, cache: str = "0") -> Result:
-        return measure(
+        session.configure({"bitbloom.cache_size": cache})
+        result = measure(
             session,
             work,
-            Query(
-                "", stored(f"SELECT {ours}", "audiences"), settings={"bitbloom.cache_size": cache}
-            ),
+            Query("", stored(f"SELECT {ours}", "audiences")),
             peer_queries(peers, *(stored(f"SELECT {form}", "audiences@@") for form in theirs)),
         )
+        session.configure({"bitbloom.cache_size": "0"})
+        return result
 
     for sizes, left, right in [
         ("10M and 10M", "a", "b"),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 END = "-- end of output --"
 
 # Each query is repeated until it has run for this long, within these counts.
-ENOUGH_MS = 400.0
+ENOUGH_MS = 200.0
 FEWEST_RUNS = 3
 MOST_RUNS = 41
 

@@ -5,16 +5,18 @@
 
 #include "core/window.h"
 #include "pg/cache.h"
+#include "pg/heap_toast.h"
 
 void
 bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
 {
 	Relation table = table_open((Oid) (source->handle >> 32), AccessShareLock);
 
-	/* This fills the data of the varlena that it is given, and leaves the header alone. */
-	table_relation_fetch_toast_slice(table, (Oid) source->handle, (int32) source->size,
-									 (int32) offset, (int32) length,
-									 (struct varlena *) (into - VARHDRSZ));
+	/* The server's own fills the data of the varlena that it is given, and not its header. */
+	if (!bb_heap_toast_fetch(table, (Oid) source->handle, source->size, offset, length, into))
+		table_relation_fetch_toast_slice(table, (Oid) source->handle, (int32) source->size,
+										 (int32) offset, (int32) length,
+										 (struct varlena *) (into - VARHDRSZ));
 	table_close(table, AccessShareLock);
 	bb_cache_note_fetch(source->handle, length);
 }
