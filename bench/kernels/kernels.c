@@ -82,9 +82,9 @@ run_ours(int operation, const Set *a, const Set *b)
 	BbReader reader;
 
 	if (operation == COUNT_AND)
-		return bb_evaluate_count(bb_binary_expression(BB_AND, operands));
+		return bb_evaluate_pair_count(BB_AND, operands);
 
-	BbBuffer result = bb_evaluate(bb_binary_expression((BbOp) operation, operands));
+	BbBuffer result = bb_evaluate_pair((BbOp) operation, operands);
 	BbSource source = bb_buffer_source(&result);
 
 	bb_reader_open(&reader, &source);

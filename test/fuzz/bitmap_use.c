@@ -159,11 +159,22 @@ combine(Subject *subject)
 	operands[!flip] = (BbOperand){.source = subject->other};
 	for (BbOp op = BB_AND; op <= BB_AND_NOT; op++)
 	{
-		BbExpression expression = bb_binary_expression(op, operands);
+		BbTerm terms[] = {
+			{0}, {.negated = op == BB_AND_NOT}, {2, op == BB_AND_NOT ? BB_AND : op, false}};
+		BbExpression tree = {terms, 3, operands};
+		bool as_tree = test_random(&subject->seed) % 2;
 		Model wanted = model_combine(op, models[flip], models[!flip]);
-		BbBuffer result = bb_evaluate(expression);
-		uint64_t count = bb_evaluate_count(expression);
-		bool any = bb_evaluate_any(expression);
+		BbBuffer result = as_tree ? bb_evaluate_tree(tree) : bb_evaluate_pair(op, operands);
+		uint64_t count =
+			as_tree ? bb_evaluate_tree_count(tree) : bb_evaluate_pair_count(op, operands);
+		BbReader readers[2];
+
+		bb_reader_open(&readers[0], &operands[0].source);
+		bb_reader_open(&readers[1], &operands[1].source);
+
+		bool any = op == BB_AND		  ? bb_readers_overlap(&readers[0], &readers[1])
+				   : op == BB_AND_NOT ? !bb_reader_is_subset(&readers[0], &readers[1])
+									  : count > 0;
 
 		AGREES(has_members(result, &wanted) && count == wanted.count && any == (count > 0));
 	}
@@ -175,7 +186,7 @@ combine_with_itself(Subject *subject)
 {
 	BbOp op = test_random(&subject->seed) % 4;
 	BbOperand operands[2] = {{.source = subject->source}, {.source = subject->source}};
-	BbBuffer result = bb_evaluate(bb_binary_expression(op, operands));
+	BbBuffer result = bb_evaluate_pair(op, operands);
 
 	AGREES(has_members(result, op == BB_AND || op == BB_OR ? &subject->model : &(Model){0}));
 }
@@ -189,7 +200,7 @@ cut(Subject *subject)
 							 bb_range_operand(subject->probes[0], subject->probes[1])};
 	Model in_range = within(&subject->model, subject->probes[0], subject->probes[1]);
 	Model in_page = part_of(&subject->model, skip, skip + take);
-	BbBuffer range = bb_evaluate(bb_binary_expression(BB_AND, operands));
+	BbBuffer range = bb_evaluate_pair(BB_AND, operands);
 	BbBuffer page = bb_bitmap_slice(&subject->reader, skip, take, false);
 
 	AGREES(has_members(range, &in_range) && has_members(page, &in_page));

@@ -11,7 +11,8 @@ check_expression(BbExpression expression, Model expected)
 {
 	CHECK(model_matches(&expected, bb_evaluate(expression)));
 	CHECK(bb_evaluate_count(expression) == expected.count);
-	CHECK(bb_evaluate_any(expression) == (expected.count > 0));
+	CHECK(model_matches(&expected, bb_evaluate_tree(expression)));
+	CHECK(bb_evaluate_tree_count(expression) == expected.count);
 	model_free(&expected);
 }
 
@@ -27,7 +28,21 @@ check_pair(Model a, Model b, bool stored)
 			(BbOperand){.source = stored ? test_stored_source(bytes[i].data, bytes[i].size)
 										 : bb_buffer_source(&bytes[i])};
 	for (BbOp op = BB_AND; op <= BB_AND_NOT; op++)
-		check_expression(bb_binary_expression(op, operands), model_combine(op, &a, &b));
+	{
+		BbTerm terms[] = {
+			{0}, {.negated = op == BB_AND_NOT}, {2, op == BB_AND_NOT ? BB_AND : op, false}};
+		Model expected = model_combine(op, &a, &b);
+		BbReader readers[2];
+
+		bb_reader_open(&readers[0], &operands[0].source);
+		bb_reader_open(&readers[1], &operands[1].source);
+		CHECK(op != BB_AND || bb_readers_overlap(&readers[0], &readers[1]) == (expected.count > 0));
+		CHECK(op != BB_AND_NOT ||
+			  bb_reader_is_subset(&readers[0], &readers[1]) == (expected.count == 0));
+		bb_reader_close(&readers[0]);
+		bb_reader_close(&readers[1]);
+		check_expression((BbExpression){terms, 3, operands}, expected);
+	}
 
 	int order = model_order(&a, &b);
 
@@ -176,10 +191,10 @@ count_bytes(const char *text, int length)
 
 TEST(random_formulas)
 {
-	for (uint64_t round = 0; round < 50; round++)
+	for (uint64_t round = 0; round < 200; round++)
 	{
 		Drawing drawing = {.seed = round};
-		Model expected = draw_formula(&drawing, 3, false);
+		Model expected = draw_formula(&drawing, round < 40 ? 3 : 1, false);
 		BbFormula formula = bb_formula_parse(drawing.text, drawing.length, count_bytes);
 
 		CHECK(formula.operand_count == drawing.operand_count && formula.tag_count == 1);
@@ -276,8 +291,8 @@ TEST(an_intersection_reads_only_chunks_that_matter)
 	BbOperand operands[2] = {{.source = test_stored_source(bytes.data, bytes.size)},
 							 {.source = bb_buffer_source(&small)}};
 
-	CHECK(bb_evaluate_count(bb_binary_expression(BB_AND, operands)) ==
-		  (uint64_t) model_has(&large, ids[0]) + model_has(&large, ids[1]) +
-			  model_has(&large, ids[2]));
+	CHECK(bb_evaluate_pair_count(BB_AND, operands) == (uint64_t) model_has(&large, ids[0]) +
+														  model_has(&large, ids[1]) +
+														  model_has(&large, ids[2]));
 	CHECK(test_host.fetched_bytes < bytes.size / 50);
 }

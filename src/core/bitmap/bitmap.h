@@ -46,6 +46,7 @@ extern bool bb_bitmap_contains(BbReader *reader, int64_t id);
 
 /* How many members are at most the id. */
 extern uint64_t bb_bitmap_rank(BbReader *reader, int64_t id);
+extern uint64_t bb_bitmap_count_between(BbReader *reader, int64_t first, int64_t last);
 
 /* The member that has this many below it, which must be fewer than there are. */
 extern int64_t bb_bitmap_nth(BbReader *reader, uint64_t below);

@@ -28,7 +28,7 @@ import_bits(const BbExchange *format, const uint8_t *bytes, size_t size)
 	BbSpace bits;
 	BbChunk chunk = bb_bitset_chunk(bits.bytes);
 
-	bb_writer_begin(&writer, BB_MIN(size + size / 512, BB_MAX_VALUE_SIZE / 16));
+	bb_writer_begin(&writer, size + size / 512);
 	for (size_t at = 0; at < size; at += BB_BITS_SIZE)
 	{
 		size_t length = BB_MIN(size - at, BB_BITS_SIZE);

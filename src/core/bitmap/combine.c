@@ -96,8 +96,7 @@ filter(const BbChunk *sparse, const BbChunk *other, bool present, BbU16 *out)
 									   out);
 }
 
-/* With no output the result has only its count. */
-BB_INLINE BbChunk
+static BbChunk
 intersect_runs(const BbChunk *a, const BbChunk *b, BbRun *out)
 {
 	const BbRun *left = bb_as_runs(a);
@@ -113,8 +112,7 @@ intersect_runs(const BbChunk *a, const BbChunk *b, BbRun *out)
 		int32_t last = BB_MIN(left->last, right->last);
 		bool left_ends = left->last <= right->last;
 
-		if (out != NULL)
-			out[runs] = (BbRun){(uint16_t) first, (uint16_t) last};
+		out[runs] = (BbRun){(uint16_t) first, (uint16_t) last};
 		runs += first <= last;
 		count += (uint32_t) BB_MAX(last + 1 - first, 0);
 		left += left_ends;
@@ -232,7 +230,8 @@ bb_chunk_count_and(const BbChunk *a, const BbChunk *b)
 	if (is_sparse(a))
 		return filter(a, b, true, NULL);
 	if (b->kind == BB_RUNS)
-		return intersect_runs(a, b, NULL).count;
+		return bb_kernels()->runs_count_and((BbArray){(const BbU16 *) a->bytes, bb_run_count(a)},
+											(BbArray){(const BbU16 *) b->bytes, bb_run_count(b)});
 	return bb_kernels()->bits_count_and(as_bits(a, &space), b->bytes);
 }
 

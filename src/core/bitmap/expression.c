@@ -1,6 +1,7 @@
-#include "core/bitmap/expression.h"
-#include "core/bitmap/bitmap.h"
-#include "core/bitmap/combine.h"
+/* Evaluating an expression of any shape, as a tree of nodes that each yield chunks. */
+#include <math.h>
+
+#include "core/bitmap/cursor.h"
 #include "core/bitmap/writer.h"
 
 /* An expression this small is set up on the stack. */
@@ -10,14 +11,9 @@
 /* What all the readers' windows may take together. */
 #define WINDOW_BUDGET ((size_t) 8 * 1024 * 1024)
 
-/* An intersection this small is tested id by id, which of a stored bitset reads only single bytes.
- */
-#define FEW_IDS 2
-
 typedef enum NodeType
 {
-	NODE_BITMAP,
-	NODE_RANGE,
+	NODE_OPERAND,
 	NODE_ALL, /* the members of all children but the negated, which come last */
 	NODE_MIX  /* BB_OR or BB_XOR; the children form a heap by key */
 } NodeType;
@@ -36,11 +32,7 @@ typedef struct Node
 	struct Node **present; /* those that have the key in hand */
 	double ids;			   /* upper bounds on the result, for ordering and sizing */
 	double bytes;
-	int64_t first; /* of a range */
-	int64_t last;
-	BbRun run;
-	BbReader *reader;
-	BbReader own_reader;
+	BbCursor cursor; /* of an operand; that of an operator has no reader */
 } Node;
 
 typedef struct Evaluation
@@ -65,8 +57,8 @@ seek(Node *node, int64_t key)
 {
 	if (node->key >= key)
 		return node->key;
-	return node->key = node->type == NODE_BITMAP ? bb_reader_seek(node->reader, key)
-												 : seek_inner(node, key);
+	return node->key = node->type == NODE_OPERAND ? bb_cursor_seek(&node->cursor, key)
+												  : seek_inner(node, key);
 }
 
 BB_INLINE void
@@ -89,10 +81,6 @@ sift_down(Node **heap, uint32_t size)
 static int64_t
 seek_inner(Node *node, int64_t key)
 {
-	if (node->type == NODE_RANGE)
-		return node->first > node->last || key > bb_key(node->last)
-				   ? BB_AFTER_KEYS
-				   : BB_MAX(key, bb_key(node->first));
 	if (node->type == NODE_MIX)
 	{
 		while (node->children[0]->key < key)
@@ -113,14 +101,6 @@ seek_inner(Node *node, int64_t key)
 		i = i + 1 == node->positives ? 0 : i + 1;
 	}
 	return key;
-}
-
-/* Whether a range takes in the whole chunk. */
-static bool
-covers(const Node *node, int64_t key)
-{
-	return node->type == NODE_RANGE && node->first <= bb_id(key, 0) &&
-		   node->last >= bb_id(key, BB_CHUNK_IDS - 1);
 }
 
 /* List the children that bear on the chunk, and give their number: 0 if it is surely empty. */
@@ -151,7 +131,7 @@ gather(Node *node, int64_t key)
 	{
 		Node *child = node->children[i];
 
-		if (i > 0 && covers(child, key))
+		if (i > 0 && child->type == NODE_OPERAND && bb_cursor_covers(&child->cursor, key))
 		{
 			if (child->negated)
 				return 0;
@@ -166,8 +146,8 @@ gather(Node *node, int64_t key)
 BB_INLINE void
 compute(Node *node, int64_t key, BbAccumulator *into)
 {
-	if (node->type == NODE_BITMAP)
-		bb_reader_chunk(node->reader, &into->value);
+	if (node->type == NODE_OPERAND)
+		bb_cursor_chunk(&node->cursor, key, &into->value);
 	else
 		compute_inner(node, key, into);
 }
@@ -175,30 +155,19 @@ compute(Node *node, int64_t key, BbAccumulator *into)
 BB_INLINE uint32_t
 count(Node *node, int64_t key, BbAccumulator *using)
 {
-	return node->type == NODE_BITMAP ? bb_reader_count(node->reader)
-									 : count_inner(node, key, using);
+	if (node->cursor.reader != NULL)
+		return bb_reader_count(node->cursor.reader);
+	if (node->type != NODE_OPERAND)
+		return count_inner(node, key, using);
+	compute(node, key, using);
+	return using->value.count;
 }
 
 BB_INLINE bool
-probes_better(const Node *node, const Node *child, const BbChunk *value)
+probed(const Node *node, Node *child, BbAccumulator *into)
 {
-	return node->type == NODE_ALL && child->type == NODE_BITMAP && value->count <= FEW_IDS &&
-		   value->kind == BB_ARRAY;
-}
-
-static void
-filter_by_probing(BbAccumulator *into, Node *child)
-{
-	BbArray array = bb_as_array(&into->value);
-	uint16_t *kept = bb_accumulator_spare(into)->lows;
-	uint32_t kept_count = 0;
-
-	for (size_t i = 0; i < array.count; i++)
-	{
-		kept[kept_count] = array.lows[i];
-		kept_count += bb_reader_has(child->reader, array.lows[i]) != child->negated;
-	}
-	into->value = bb_array_chunk(kept, kept_count);
+	return node->type == NODE_ALL &&
+		   bb_filter_by_probing(into, child->cursor.reader, !child->negated);
 }
 
 /* Join the first of the present children. */
@@ -213,11 +182,8 @@ join(Node *node, uint32_t how_many, int64_t key, BbAccumulator *into)
 		if (node->type == NODE_ALL ? into->value.count == 0
 								   : node->op == BB_OR && into->value.count == BB_CHUNK_IDS)
 			break;
-		if (probes_better(node, child, &into->value))
-		{
-			filter_by_probing(into, child);
+		if (probed(node, child, into))
 			continue;
-		}
 
 		/* Merging one by one would copy the result again for each child. */
 		if (node->type == NODE_MIX && (size_t) (how_many - i - 1) * (into->value.size + 32) > 512)
@@ -230,16 +196,6 @@ join(Node *node, uint32_t how_many, int64_t key, BbAccumulator *into)
 static void
 compute_inner(Node *node, int64_t key, BbAccumulator *into)
 {
-	if (node->type == NODE_RANGE)
-	{
-		node->run.first = (uint16_t) BB_MAX(node->first, bb_id(key, 0));
-		node->run.last = (uint16_t) BB_MIN(node->last, bb_id(key, BB_CHUNK_IDS - 1));
-		into->value = node->run.first == node->run.last
-						  ? bb_array_chunk(&node->run, 1)
-						  : bb_runs_chunk(&node->run, 1, node->run.last + 1U - node->run.first);
-		return;
-	}
-
 	uint32_t present = gather(node, key);
 
 	if (present == 0)
@@ -252,12 +208,6 @@ compute_inner(Node *node, int64_t key, BbAccumulator *into)
 static uint32_t
 count_inner(Node *node, int64_t key, BbAccumulator *using)
 {
-	if (node->type == NODE_RANGE)
-	{
-		compute_inner(node, key, using);
-		return using->value.count;
-	}
-
 	uint32_t present = gather(node, key);
 
 	if (present <= 1)
@@ -266,11 +216,8 @@ count_inner(Node *node, int64_t key, BbAccumulator *using)
 	Node *last = node->present[present - 1];
 
 	join(node, present - 1, key, using);
-	if (probes_better(node, last, &using->value))
-	{
-		filter_by_probing(using, last);
+	if (probed(node, last, using))
 		return using->value.count;
-	}
 	compute(last, key, using + 1);
 
 	uint32_t both = bb_chunk_count_and(&using[0].value, &using[1].value);
@@ -284,30 +231,19 @@ count_inner(Node *node, int64_t key, BbAccumulator *using)
 BB_INLINE void
 set_up_operand(Node *node, const BbOperand *operand, size_t term_count)
 {
+	bb_cursor_open(&node->cursor, operand);
+
+	BbReader *reader = node->cursor.reader;
+
+	node->type = NODE_OPERAND;
 	node->levels = 1;
-	if (operand->is_range)
-	{
-		node->type = NODE_RANGE;
-		node->reader = NULL;
-		node->first = operand->first;
-		node->last = operand->last;
-		node->ids = BB_MAX((double) node->last - (double) node->first + 1, 0);
-		node->bytes = 16 + node->ids * (BB_RUN_CHUNK_COST + 1) / BB_CHUNK_IDS;
-		return;
-	}
-	node->type = NODE_BITMAP;
-	node->reader = operand->reader;
-	if (node->reader == NULL)
-	{
-		node->reader = &node->own_reader;
-		bb_reader_open(node->reader, &operand->source);
-	}
-	if (term_count > WINDOW_BUDGET / BB_WINDOW_SIZE)
-		node->reader->payloads.most_ahead = node->reader->directories.most_ahead =
-			node->reader->index.most_ahead = (uint32_t) (WINDOW_BUDGET / term_count);
-	bb_reader_rewind(node->reader);
-	node->ids = (double) node->reader->cardinality;
-	node->bytes = (double) node->reader->source.size;
+	node->bytes = (double) bb_cursor_bytes(&node->cursor);
+
+	/* A range never leads an intersection, since it may be unbounded. */
+	node->ids = reader != NULL ? (double) reader->cardinality : INFINITY;
+	if (reader != NULL && term_count > WINDOW_BUDGET / BB_WINDOW_SIZE)
+		reader->payloads.most_ahead = reader->directories.most_ahead = reader->index.most_ahead =
+			(uint32_t) (WINDOW_BUDGET / term_count);
 }
 
 /* The smallest goes first, so that the result shrinks early and larger ones may go unread. */
@@ -324,7 +260,7 @@ order_for_intersection(Node *node)
 		if (child->negated)
 			continue;
 
-		bool least = child->type != NODE_RANGE && child->ids < children[0]->ids;
+		bool least = child->ids < children[0]->ids;
 
 		children[i] = children[node->positives];
 		children[node->positives] = least ? children[0] : child;
@@ -334,12 +270,11 @@ order_for_intersection(Node *node)
 	}
 }
 
-/* For a range whose chunks would all be visited. */
 static void
 check_range(const Node *node)
 {
-	if (node->type == NODE_RANGE && node->first <= node->last)
-		bb_check_range_size(node->first, node->last);
+	if (node->type == NODE_OPERAND)
+		bb_cursor_check_size(&node->cursor);
 }
 
 BB_INLINE void
@@ -400,7 +335,7 @@ begin(Evaluation *evaluation, BbExpression expression)
 		else
 		{
 			node->type = node->op == BB_AND ? NODE_ALL : NODE_MIX;
-			node->reader = NULL;
+			node->cursor.reader = NULL;
 			node->children = links;
 			node->present = links + node->arity;
 			links += (size_t) 2 * node->arity;
@@ -431,8 +366,7 @@ BB_INLINE void
 end(Evaluation *evaluation)
 {
 	for (Node *node = evaluation->nodes; node < evaluation->nodes + evaluation->node_count; node++)
-		if (node->reader == &node->own_reader)
-			bb_reader_close(node->reader);
+		bb_cursor_close(&node->cursor);
 	if (evaluation->nodes != evaluation->few_nodes)
 		bb_free(evaluation->nodes);
 	if (evaluation->level_memory != NULL)
@@ -449,13 +383,13 @@ next_key(Evaluation *evaluation, int64_t key)
 }
 
 BbBuffer
-bb_evaluate(BbExpression expression)
+bb_evaluate_tree(BbExpression expression)
 {
 	Evaluation evaluation;
 	BbWriter writer;
 
 	begin(&evaluation, expression);
-	bb_writer_begin(&writer, (size_t) BB_MIN(evaluation.root->bytes, BB_MAX_VALUE_SIZE / 16.0));
+	bb_writer_begin(&writer, (uint64_t) evaluation.root->bytes);
 	for (int64_t key = seek(evaluation.root, BB_MIN_KEY); key != BB_AFTER_KEYS;
 		 key = next_key(&evaluation, key))
 	{
@@ -466,74 +400,16 @@ bb_evaluate(BbExpression expression)
 	return bb_writer_finish(&writer);
 }
 
-static uint64_t
-count_up_to(Evaluation *evaluation, uint64_t enough)
+uint64_t
+bb_evaluate_tree_count(BbExpression expression)
 {
+	Evaluation evaluation;
 	uint64_t total = 0;
 
-	for (int64_t key = seek(evaluation->root, BB_MIN_KEY); key != BB_AFTER_KEYS;
-		 key = next_key(evaluation, key))
-	{
-		total += count(evaluation->root, key, evaluation->levels);
-		if (total >= enough)
-			break;
-	}
-	return total;
-}
-
-uint64_t
-bb_evaluate_count(BbExpression expression)
-{
-	Evaluation evaluation;
-
 	begin(&evaluation, expression);
-
-	Node *nodes = evaluation.nodes;
-	Node *root = evaluation.root;
-	uint64_t whole = 0;
-	uint64_t times_common = 1;
-
-	/* For two bitmaps the headers give the rest, so only the chunks that both have are visited. */
-	if (evaluation.node_count == 3 && nodes[0].type == NODE_BITMAP &&
-		nodes[1].type == NODE_BITMAP && (root->type == NODE_MIX || nodes[1].negated))
-	{
-		whole =
-			nodes[0].reader->cardinality + (nodes[1].negated ? 0 : nodes[1].reader->cardinality);
-		times_common = root->op == BB_XOR ? (uint64_t) -2 : (uint64_t) -1;
-		root->type = NODE_ALL;
-		root->op = BB_AND;
-		nodes[1].negated = false;
-		order_for_intersection(root);
-	}
-
-	uint64_t total = whole + times_common * count_up_to(&evaluation, UINT64_MAX);
-
+	for (int64_t key = seek(evaluation.root, BB_MIN_KEY); key != BB_AFTER_KEYS;
+		 key = next_key(&evaluation, key))
+		total += count(evaluation.root, key, evaluation.levels);
 	end(&evaluation);
 	return total;
-}
-
-bool
-bb_evaluate_any(BbExpression expression)
-{
-	Evaluation evaluation;
-
-	begin(&evaluation, expression);
-
-	bool any = count_up_to(&evaluation, 1) > 0;
-
-	end(&evaluation);
-	return any;
-}
-
-BbExpression
-bb_binary_expression(BbOp op, const BbOperand operands[2])
-{
-	static const BbTerm terms[][3] = {
-		[BB_AND] = {{0}, {0}, {2, BB_AND, false}},
-		[BB_OR] = {{0}, {0}, {2, BB_OR, false}},
-		[BB_XOR] = {{0}, {0}, {2, BB_XOR, false}},
-		[BB_AND_NOT] = {{0}, {.negated = true}, {2, BB_AND, false}},
-	};
-
-	return (BbExpression){terms[op], 3, operands};
 }

@@ -36,14 +36,42 @@ typedef struct BbExpression
 	const BbOperand *operands;
 } BbExpression;
 
-extern BbBuffer bb_evaluate(BbExpression expression);
-extern uint64_t bb_evaluate_count(BbExpression expression);
+/* expression.c walks a tree of any shape, and pair.c one operator with a bitmap on its left. */
+extern BbBuffer bb_evaluate_tree(BbExpression expression);
+extern uint64_t bb_evaluate_tree_count(BbExpression expression);
+extern BbBuffer bb_evaluate_pair(BbOp op, const BbOperand operands[2]);
+extern uint64_t bb_evaluate_pair_count(BbOp op, const BbOperand operands[2]);
 
-/* Whether the result has a member; it stops at the first. */
-extern bool bb_evaluate_any(BbExpression expression);
+/* These stop as soon as the answer is known. The readers must be newly opened. */
+extern bool bb_readers_overlap(BbReader *a, BbReader *b);
+extern bool bb_reader_is_subset(BbReader *part, BbReader *whole);
 
-/* operands[0] OP operands[1]. */
-extern BbExpression bb_binary_expression(BbOp op, const BbOperand operands[2]);
+BB_INLINE bool
+bb_is_pair(BbExpression expression, BbOp *op)
+{
+	if (expression.term_count != 3 || expression.operands[0].is_range)
+		return false;
+	*op = expression.terms[1].negated ? BB_AND_NOT : expression.terms[2].op;
+	return true;
+}
+
+BB_INLINE BbBuffer
+bb_evaluate(BbExpression expression)
+{
+	BbOp op;
+
+	return bb_is_pair(expression, &op) ? bb_evaluate_pair(op, expression.operands)
+									   : bb_evaluate_tree(expression);
+}
+
+BB_INLINE uint64_t
+bb_evaluate_count(BbExpression expression)
+{
+	BbOp op;
+
+	return bb_is_pair(expression, &op) ? bb_evaluate_pair_count(op, expression.operands)
+									   : bb_evaluate_tree_count(expression);
+}
 
 BB_INLINE BbOperand
 bb_range_operand(int64_t first, int64_t last)

@@ -3,7 +3,7 @@
 #include "core/bitmap/iterator.h"
 
 /* The id buffer doubles freely up to the first size, and to the second only while that pays. */
-#define FIRST_IDS 4
+#define FIRST_IDS 8
 #define FREE_IDS 4096
 #define MOST_IDS (512 * 1024)
 

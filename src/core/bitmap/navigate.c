@@ -37,6 +37,17 @@ bb_bitmap_rank(BbReader *reader, int64_t id)
 	return bb_reader_before(reader) + (in_chunk ? count_below(reader, bb_low(id) + 1) : 0);
 }
 
+uint64_t
+bb_bitmap_count_between(BbReader *reader, int64_t first, int64_t last)
+{
+	if (first > last)
+		return 0;
+
+	uint64_t below = first == INT64_MIN ? 0 : bb_bitmap_rank(reader, first - 1);
+
+	return bb_bitmap_rank(reader, last) - below;
+}
+
 int64_t
 bb_bitmap_nth(BbReader *reader, uint64_t below)
 {
@@ -95,5 +106,5 @@ bb_bitmap_slice(BbReader *reader, uint64_t skip, uint64_t take, bool descending)
 	BbOperand operands[2] = {{.reader = reader},
 							 bb_range_operand(first, bb_bitmap_nth(reader, skip + take - 1))};
 
-	return bb_evaluate(bb_binary_expression(BB_AND, operands));
+	return bb_evaluate_pair(BB_AND, operands);
 }

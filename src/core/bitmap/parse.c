@@ -54,7 +54,8 @@ BB_INLINE char
 peek(Parser *parser)
 {
 	for (; parser->at < parser->end; parser->at++)
-		if (*parser->at != ' ' && (*parser->at < '\t' || *parser->at > '\r'))
+		if (bb_likely(*parser->at > ' ') ||
+			(*parser->at != ' ' && (*parser->at < '\t' || *parser->at > '\r')))
 			return *parser->at;
 	return 0;
 }

@@ -3,6 +3,9 @@
 /* bb_column reads up to this far before a directory. */
 #define COLUMN_LEAD 8
 
+/* Keys this many times denser than another reader's are searched rather than merged. */
+#define SKEW 6
+
 /* No value within the size limit holds more, and sums of such counts cannot overflow. */
 #define MAX_CARDINALITY ((uint64_t) 1 << 48)
 
@@ -48,9 +51,11 @@ load_directory(BbReader *reader, BbWindow *window, uint32_t size)
 {
 	const BbGroup *group = &reader->group;
 
-	reader->keys =
-		bb_window_read(window, (size_t) group->directory - COLUMN_LEAD, size + COLUMN_LEAD) +
-		COLUMN_LEAD;
+	if (group->directory < COLUMN_LEAD)
+		bb_bad_directory();
+	reader->keys = bb_reader_bytes(reader, window, (size_t) group->directory - COLUMN_LEAD,
+								   size + COLUMN_LEAD) +
+				   COLUMN_LEAD;
 	reader->descriptors = reader->keys + (size_t) group->chunks * group->key_width;
 	reader->last_key = bb_reader_key_at(reader, group->chunks - 1);
 	if (bb_reader_key_at(reader, 0) != group->first_key || group->first_key < BB_MIN_KEY ||
@@ -93,7 +98,6 @@ open_long(BbReader *reader, const uint8_t *head, size_t head_size)
 		bb_bad_directory();
 	reader->index_offset =
 		(uint32_t) reader->source.size - reader->group_count * BB_INDEX_ENTRY_SIZE;
-	bb_window_open(&reader->index, &reader->source);
 }
 
 void
@@ -101,16 +105,21 @@ bb_reader_open(BbReader *reader, const BbSource *source)
 {
 	size_t head_size = BB_MIN(source->size, BB_HEADER_SIZE);
 
-	reader->source = *source;
+	reader->source.data = source->data;
+	reader->source.size = source->size;
+	reader->source.handle = source->handle;
 	reader->key = reader->last_key = BB_BEFORE_KEYS;
 	reader->keys = NULL;
 	reader->cardinality = 0;
 	reader->entry = reader->group_number = reader->group_count = reader->index_offset = 0;
-	reader->index.capacity = 0;
-	bb_window_open(&reader->directories, &reader->source);
-	bb_window_open(&reader->payloads, &reader->source);
+	if (source->data == NULL)
+	{
+		bb_window_open(&reader->index, &reader->source);
+		bb_window_open(&reader->directories, &reader->source);
+		bb_window_open(&reader->payloads, &reader->source);
+	}
 
-	const uint8_t *head = bb_window_read(&reader->payloads, 0, head_size);
+	const uint8_t *head = bb_reader_bytes(reader, &reader->payloads, 0, head_size);
 
 	if (head_size < BB_EMPTY_SIZE || head[0] != BB_SHORT_LETTER || head[1] != BB_FORMAT_VERSION)
 		open_long(reader, head, head_size);
@@ -123,9 +132,9 @@ bb_reader_open(BbReader *reader, const BbSource *source)
 BB_INLINE const uint8_t *
 index_entry(BbReader *reader, uint32_t number)
 {
-	return bb_window_read(&reader->index,
-						  reader->index_offset + (size_t) number * BB_INDEX_ENTRY_SIZE,
-						  BB_INDEX_ENTRY_SIZE);
+	return bb_reader_bytes(reader, &reader->index,
+						   reader->index_offset + (size_t) number * BB_INDEX_ENTRY_SIZE,
+						   BB_INDEX_ENTRY_SIZE);
 }
 
 static void
@@ -259,6 +268,63 @@ bb_reader_find(BbReader *reader, int64_t key)
 	return reader->key;
 }
 
+/*
+ * Step through both groups' keys until they meet or the one that is behind reaches its last. Which
+ * one steps is hard to predict, so it is computed.
+ */
+static void
+merge_keys(BbReader *a, BbReader *b)
+{
+	const size_t a_width = a->group.key_width;
+	const size_t b_width = b->group.key_width;
+	const uint8_t *a_at = a->keys + a_width * (a->entry + 1) - 8;
+	const uint8_t *b_at = b->keys + b_width * (b->entry + 1) - 8;
+	const uint8_t *a_last = a->descriptors - 8;
+	const uint8_t *b_last = b->descriptors - 8;
+	int64_t lead = a->group.first_key - b->group.first_key;
+	uint32_t a_entry = a->entry;
+	uint32_t b_entry = b->entry;
+
+	for (int64_t gap = a->key - b->key; gap != 0 && a_at < a_last && b_at < b_last;)
+	{
+		size_t a_behind = (size_t) (gap >> 63);
+
+		a_at += a_width & a_behind;
+		b_at += b_width & ~a_behind;
+		a_entry += a_behind & 1;
+		b_entry += ~a_behind & 1;
+		gap = lead + (int64_t) (bb_load64(a_at) >> (64 - 8 * a_width)) -
+			  (int64_t) (bb_load64(b_at) >> (64 - 8 * b_width));
+	}
+
+	int64_t a_key = a->key;
+	int64_t b_key = b->key;
+
+	if (stand_on(a, a_entry) < a_key || stand_on(b, b_entry) < b_key)
+		bb_bad_directory();
+}
+
+bool
+bb_readers_converge(BbReader *a, BbReader *b)
+{
+	while (a->key != b->key)
+	{
+		BbReader *behind = a->key < b->key ? a : b;
+		BbReader *ahead = a->key < b->key ? b : a;
+
+		if (bb_reader_seek(behind, ahead->key) == BB_AFTER_KEYS)
+			return false;
+
+		/* Searching is better where one has keys far closer together than the other. */
+		uint64_t a_gaps = (uint64_t) (a->last_key - a->group.first_key) * b->group.chunks;
+		uint64_t b_gaps = (uint64_t) (b->last_key - b->group.first_key) * a->group.chunks;
+
+		if (a_gaps / SKEW <= b_gaps && b_gaps / SKEW <= a_gaps)
+			merge_keys(a, b);
+	}
+	return true;
+}
+
 /* How many ids the group's first entries hold. */
 static uint64_t
 count_before_entry(const BbReader *reader, uint32_t entry)
@@ -309,7 +375,7 @@ bb_reader_has(BbReader *reader, uint32_t low)
 	size_t offset = bb_reader_describe(reader, &chunk);
 
 	if (chunk.kind == BB_BITSET)
-		return *bb_window_read(&reader->payloads, offset + low / 8, 1) >> low % 8 & 1;
-	chunk.bytes = bb_window_read(&reader->payloads, offset, chunk.size);
+		return *bb_reader_bytes(reader, &reader->payloads, offset + low / 8, 1) >> low % 8 & 1;
+	chunk.bytes = bb_reader_bytes(reader, &reader->payloads, offset, chunk.size);
 	return bb_chunk_has(&chunk, low);
 }

@@ -64,6 +64,9 @@ extern uint64_t bb_reader_before(const BbReader *reader);
 /* Whether the reader's chunk holds the low. Of a bitset it reads one byte. */
 extern bool bb_reader_has(BbReader *reader, uint32_t low);
 
+/* For two readers that stand on different keys: as bb_readers_meet, from where they are. */
+extern bool bb_readers_converge(BbReader *a, BbReader *b);
+
 extern _Noreturn void bb_bad_directory(void) __attribute__((cold));
 
 BB_INLINE void
@@ -74,6 +77,17 @@ bb_reader_close(BbReader *reader)
 	bb_window_close(&reader->index);
 	bb_window_close(&reader->directories);
 	bb_window_close(&reader->payloads);
+}
+
+/* A value in memory needs no windows, and setting them up is much of a call on a tiny set. */
+BB_INLINE const uint8_t *
+bb_reader_bytes(BbReader *reader, BbWindow *window, size_t offset, size_t length)
+{
+	if (reader->source.data == NULL)
+		return bb_window_read(window, offset, length);
+	if (bb_unlikely(offset + length > reader->source.size))
+		bb_bad_directory();
+	return reader->source.data + offset;
 }
 
 BB_INLINE void
@@ -100,7 +114,14 @@ BB_INLINE int64_t
 bb_reader_next(BbReader *reader)
 {
 	if (bb_unlikely(reader->key >= reader->last_key || reader->key == BB_BEFORE_KEYS))
-		return bb_reader_next_group(reader);
+	{
+		if (reader->group_count != 1 || reader->keys == NULL)
+			return bb_reader_next_group(reader);
+		if (reader->key != BB_BEFORE_KEYS)
+			return reader->key = BB_AFTER_KEYS;
+		reader->entry = 0;
+		return reader->key = reader->group.first_key;
+	}
 
 	int64_t key = bb_reader_key_at(reader, ++reader->entry);
 
@@ -116,11 +137,24 @@ bb_reader_seek(BbReader *reader, int64_t key)
 	/* A few steps are the common case, and cheaper than a search. */
 	for (int steps = 0; reader->key < key; steps++)
 	{
-		if (steps == 4 || key > reader->last_key || reader->key == BB_BEFORE_KEYS)
+		if (key > reader->last_key && reader->keys != NULL &&
+			reader->group_number + 1 == reader->group_count)
+			return reader->key = BB_AFTER_KEYS;
+		if (steps == 4 || key > reader->last_key ||
+			(reader->key == BB_BEFORE_KEYS && reader->group_count > 1))
 			return bb_reader_find(reader, key);
 		bb_reader_next(reader);
 	}
 	return reader->key;
+}
+
+/* Move both on to the next key that they share; false if there is none. */
+BB_INLINE bool
+bb_readers_meet(BbReader *a, BbReader *b)
+{
+	if (bb_reader_next(a) == BB_AFTER_KEYS || bb_reader_next(b) == BB_AFTER_KEYS)
+		return false;
+	return a->key == b->key || bb_readers_converge(a, b);
 }
 
 /* Describe the reader's chunk, but for its bytes; gives their offset in the value. */
@@ -178,7 +212,7 @@ bb_reader_peek(BbReader *reader, BbChunk *chunk)
 {
 	size_t offset = bb_reader_describe(reader, chunk);
 
-	chunk->bytes = bb_window_read(&reader->payloads, offset, chunk->size);
+	chunk->bytes = bb_reader_bytes(reader, &reader->payloads, offset, chunk->size);
 }
 
 /* The chunk, fit for any use. */

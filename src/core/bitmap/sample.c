@@ -97,7 +97,7 @@ bb_bitmap_sample(BbReader *reader, uint64_t count, uint64_t seed)
 		return members;
 
 	BbOperand operands[2] = {{.reader = reader}, {.source = bb_buffer_source(&members)}};
-	BbBuffer rest = bb_evaluate(bb_binary_expression(BB_AND_NOT, operands));
+	BbBuffer rest = bb_evaluate_pair(BB_AND_NOT, operands);
 
 	bb_buffer_free(&members);
 	return rest;

@@ -3,15 +3,18 @@
 /* Columns are written 8 bytes at a time. */
 #define COLUMN_SLACK 8
 
+/* A guess can be far too high, so it reserves no more than this. */
+#define MOST_GUESSED (BB_MAX_VALUE_SIZE / 16)
+
 void
-bb_writer_begin(BbWriter *writer, size_t likely_size)
+bb_writer_begin(BbWriter *writer, uint64_t likely_size)
 {
 	writer->value = writer->directories = writer->index = (BbBuffer){0};
 	writer->cardinality = writer->before = 0;
 	writer->chunks = writer->kinds = 0;
 	writer->payloads = BB_HEADER_SIZE;
 	bb_buffer_grow(&writer->value,
-				   BB_MIN(likely_size + BB_HEADER_SIZE + BB_KERNEL_SLACK, BB_MAX_VALUE_SIZE));
+				   BB_MIN(likely_size, MOST_GUESSED) + BB_HEADER_SIZE + 2 * BB_KERNEL_SLACK);
 	writer->value.size = BB_HEADER_SIZE;
 }
 

@@ -23,7 +23,7 @@ typedef struct BbWriter
 } BbWriter;
 
 /* A good guess at the size saves moving the value as it grows. */
-extern void bb_writer_begin(BbWriter *writer, size_t likely_size);
+extern void bb_writer_begin(BbWriter *writer, uint64_t likely_size);
 extern BbBuffer bb_writer_finish(BbWriter *writer);
 
 extern void bb_writer_encode(BbWriter *writer, int64_t key, const BbChunk *chunk);

@@ -52,6 +52,9 @@ typedef struct BbSetKernels
 	uint32_t (*bits_count_and)(const uint8_t *a, const uint8_t *b);
 	uint32_t (*bits_count_runs)(const uint8_t *bits);
 	uint32_t (*array_count_runs)(BbArray array);
+
+	/* Runs are pairs of a first and a last number; the counts are of runs. */
+	uint32_t (*runs_count_and)(BbArray a, BbArray b);
 	uint32_t (*sum_bytes)(const uint8_t *bytes, uint32_t length);
 
 	uint32_t (*bits_to_array)(const uint8_t *bits, BbU16 *out);
@@ -64,7 +67,8 @@ typedef struct BbSetKernels
 	void (*array_into_bits)(BbOp op, BbArray array, uint8_t *bits);
 	void (*packed_into_bits)(BbOp op, const BbPacked *packed, uint8_t *bits);
 
-	/* The members of a that are, or are not, in b. With no output they are only counted. */
+	/* The members of a that are, or are not, in b, which is not empty. With no output they are only
+	 * counted. */
 	uint32_t (*array_filter_array)(BbArray a, BbArray b, bool present, BbU16 *out);
 	uint32_t (*array_filter_bits)(BbArray a, const uint8_t *b, bool present, BbU16 *out);
 	uint32_t (*packed_filter_packed)(const BbPacked *a, const BbPacked *b, bool present,

@@ -68,16 +68,6 @@ bits_count(const uint8_t *bits, uint32_t words)
 }
 
 static inline uint32_t
-plain_bits_count_and(const uint8_t *a, const uint8_t *b)
-{
-	uint64_t count = 0;
-
-	for (size_t at = 0; at < BB_BITS_SIZE; at += 8)
-		count += popcount(bb_load64(a + at) & bb_load64(b + at));
-	return (uint32_t) count;
-}
-
-static inline uint32_t
 plain_bits_count_runs(const uint8_t *bits)
 {
 	const BbU64 *words = (const BbU64 *) bits;
@@ -86,16 +76,6 @@ plain_bits_count_runs(const uint8_t *bits)
 	for (size_t i = 1; i < BB_BITS_WORDS; i++)
 		starts += popcount(words[i] & ~(words[i] << 1 | words[i - 1] >> 63));
 	return (uint32_t) starts;
-}
-
-static uint32_t
-array_count_runs(BbArray array)
-{
-	uint16_t starts = 1;
-
-	for (size_t i = 1; i < array.count; i++)
-		starts += (uint16_t) (array.lows[i] - array.lows[i - 1]) != 1;
-	return starts;
 }
 
 static uint32_t
@@ -218,30 +198,6 @@ array_filter_bits(BbArray a, const uint8_t *b, bool present, BbU16 *out)
 }
 
 static inline uint32_t
-plain_array_filter_array(BbArray a, BbArray b, bool present, BbU16 *out)
-{
-	size_t i = 0;
-	size_t count = 0;
-
-	for (size_t j = 0; i < a.count && j < b.count;)
-	{
-		uint16_t left = a.lows[i];
-		uint16_t right = b.lows[j];
-
-		if (out != NULL)
-			out[count] = left;
-		count += present ? left == right : left < right;
-		i += left <= right;
-		j += right <= left;
-	}
-	if (present)
-		return (uint32_t) count;
-	if (out != NULL)
-		memcpy(out + count, a.lows + i, 2 * (a.count - i));
-	return (uint32_t) (count + a.count - i);
-}
-
-static inline uint32_t
 plain_array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
 {
 	size_t i = 0;
@@ -267,8 +223,8 @@ plain_array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
 
 /* The entries of a table that are the same at every level. */
 #define SHARED_KERNELS                                                                             \
-	.bits_combine = bits_combine, .bits_count = bits_count, .array_count_runs = array_count_runs,  \
-	.sum_bytes = sum_bytes, .packed_to_array = packed_to_array,                                    \
-	.array_into_bits = array_into_bits, .array_filter_bits = array_filter_bits
+	.bits_combine = bits_combine, .bits_count = bits_count, .sum_bytes = sum_bytes,                \
+	.packed_to_array = packed_to_array, .array_into_bits = array_into_bits,                        \
+	.array_filter_bits = array_filter_bits
 
 #endif

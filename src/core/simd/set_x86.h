@@ -170,8 +170,15 @@ among_eight(__m256i these, const BbU16 *those)
 static uint32_t
 array_filter_array(BbArray a, BbArray b, bool present, BbU16 *out)
 {
+	BbU16 padded[16];
+
 	if (b.count < 16)
-		return plain_array_filter_array(a, b, present, out);
+	{
+		_mm256_storeu_si256((__m256i *) padded,
+							_mm256_min_epu16(load_padded(b.lows, b.count),
+											 _mm256_set1_epi16((short) b.lows[b.count - 1])));
+		b = (BbArray){padded, 16};
+	}
 
 	size_t last_look = b.count - 16;
 	size_t count = 0;
@@ -278,8 +285,73 @@ array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
 	return (uint32_t) count;
 }
 
+static uint32_t
+array_count_runs(BbArray array)
+{
+	uint32_t starts = array.count;
+
+	for (size_t i = 1; i < array.count; i += 16)
+	{
+		size_t left = array.count - i;
+		__m256i steps = _mm256_sub_epi16(load_padded(array.lows + i, left),
+										 load_padded(array.lows + i - 1, left));
+
+		starts -= popcount(lane_mask(_mm256_cmpeq_epi16(steps, _mm256_set1_epi16(1))));
+	}
+	return starts;
+}
+
+/*
+ * Up to 8 runs, with each first number inverted and both made signed. One minimum then gives both
+ * ends of an overlap, and one sum its length less two. Lanes past the end overlap nothing.
+ */
+BB_INLINE __m256i
+load_runs(const BbU16 *runs, size_t count)
+{
+	__m256i given = _mm256_cmpgt_epi32(_mm256_set1_epi32((int) count),
+									   _mm256_setr_epi32(0, 1, 2, 3, 4, 5, 6, 7));
+
+	return _mm256_blendv_epi8(_mm256_set1_epi16(INT16_MIN),
+							  _mm256_maskload_epi32((const int *) runs, given) ^
+								  _mm256_set1_epi32((int) 0x80007FFF),
+							  given);
+}
+
+static uint32_t
+runs_count_and(BbArray a, BbArray b)
+{
+	__m256i total = _mm256_setzero_si256();
+	uint32_t pairs = 0;
+
+	for (size_t i = 0, j = 0; i < a.count && j < b.count; pairs += 64)
+	{
+		__m256i these = load_runs(a.lows + 2 * i, a.count - i);
+		__m256i those = load_runs(b.lows + 2 * j, b.count - j);
+		size_t a_ends = -(size_t) (a.lows[2 * BB_MIN(i + 8, a.count) - 1] <=
+								   b.lows[2 * BB_MIN(j + 8, b.count) - 1]);
+
+		for (int turn = 0; turn < 8; turn++)
+		{
+			__m256i overlaps =
+				_mm256_madd_epi16(_mm256_min_epi16(these, those), _mm256_set1_epi16(1));
+
+			total = _mm256_add_epi32(total, _mm256_max_epi32(overlaps, _mm256_set1_epi32(-2)));
+			those = turn == 3 ? _mm256_permute4x64_epi64(those, 0x4E)
+							  : _mm256_shuffle_epi32(those, 0x39);
+		}
+		i += 8 & a_ends;
+		j += 8 & ~a_ends;
+	}
+
+	__m128i half = _mm_add_epi32(_mm256_castsi256_si128(total), _mm256_extracti128_si256(total, 1));
+
+	half = _mm_hadd_epi32(half, half);
+	return (uint32_t) _mm_cvtsi128_si32(_mm_hadd_epi32(half, half)) + 2 * pairs;
+}
+
 #define X86_KERNELS                                                                                \
-	SHARED_KERNELS, .array_filter_array = array_filter_array,                                      \
+	SHARED_KERNELS, .array_count_runs = array_count_runs, .runs_count_and = runs_count_and,        \
+					.array_filter_array = array_filter_array,                                      \
 					.packed_filter_packed = packed_filter_packed,                                  \
 					.packed_filter_bits = packed_filter_bits, .array_merge = array_merge
 

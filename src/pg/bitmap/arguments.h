@@ -17,12 +17,6 @@ bb_reader_arg(BbReader *reader, FunctionCallInfo fcinfo, int number, BbAccess ac
 	bb_reader_open(reader, &source);
 }
 
-static inline BbOperand
-bb_operand_arg(FunctionCallInfo fcinfo, int number)
-{
-	return (BbOperand){.source = bb_stored_arg(fcinfo, number, BB_READ_BULK)};
-}
-
 /* A count that the user gives under this name; 22023 if it is below the least. */
 static inline uint64_t
 bb_count_arg(FunctionCallInfo fcinfo, int number, const char *name, int64 least)

@@ -18,22 +18,27 @@ typedef enum OperandType
 	OF_ID
 } OperandType;
 
-BB_INLINE BbOperand
-typed_operand(FunctionCallInfo fcinfo, int number, OperandType type)
+/* Field by field, since copying a whole operand that was just written stalls the CPU. */
+BB_INLINE void
+read_operand(BbOperand *operand, FunctionCallInfo fcinfo, int number, OperandType type)
 {
+	operand->reader = NULL;
+	operand->is_range = type != OF_BITMAP;
+	operand->first = operand->last = type == OF_ID ? PG_GETARG_INT64(number) : 0;
 	if (type == OF_BITMAP)
-		return bb_operand_arg(fcinfo, number);
-	if (type == OF_RANGE)
-		return bb_range_datum_operand(PG_GETARG_DATUM(number));
-	return bb_range_operand(PG_GETARG_INT64(number), PG_GETARG_INT64(number));
+		operand->source = bb_stored_arg(fcinfo, number, BB_READ_BULK);
+	else if (type == OF_RANGE)
+		*operand = bb_range_datum_operand(PG_GETARG_DATUM(number));
 }
 
 BB_INLINE Datum
 apply(FunctionCallInfo fcinfo, BbOp op, OperandType right)
 {
-	BbOperand operands[2] = {bb_operand_arg(fcinfo, 0), typed_operand(fcinfo, 1, right)};
+	BbOperand operands[2];
 
-	return bb_buffer_datum(bb_evaluate(bb_binary_expression(op, operands)));
+	read_operand(&operands[0], fcinfo, 0, OF_BITMAP);
+	read_operand(&operands[1], fcinfo, 1, right);
+	return bb_buffer_datum(bb_evaluate_pair(op, operands));
 }
 
 #define EACH_OPERATOR(X)                                                                           \
@@ -113,66 +118,49 @@ holds_id(FunctionCallInfo fcinfo, int set, int width)
 BB_SQL_FOR_EACH_WIDTH(bb_sql_bitmap_contains_id, CONTAINS_ID);
 BB_SQL_FOR_EACH_WIDTH(bb_sql_bitmap_id_contained_by, ID_CONTAINED_BY);
 
-/* Two arguments, opened so that their counts are known before the evaluator takes them. */
-typedef struct Pair
+BB_INLINE bool
+test_pair(FunctionCallInfo fcinfo, int first, bool (*test)(BbReader *, BbReader *))
 {
 	BbReader readers[2];
-	BbOperand operands[2];
-} Pair;
 
-static void
-open_pair(Pair *pair, FunctionCallInfo fcinfo, int first)
-{
-	for (int i = 0; i < 2; i++)
-	{
-		bb_reader_arg(&pair->readers[i], fcinfo, i ^ first, BB_READ_BULK);
-		pair->operands[i] = (BbOperand){.reader = &pair->readers[i]};
-	}
-}
-
-static bool
-is_subset(FunctionCallInfo fcinfo, int part)
-{
-	Pair pair;
-
-	open_pair(&pair, fcinfo, part);
-	return pair.readers[0].cardinality <= pair.readers[1].cardinality &&
-		   !bb_evaluate_any(bb_binary_expression(BB_AND_NOT, pair.operands));
+	bb_reader_arg(&readers[0], fcinfo, first, BB_READ_BULK);
+	bb_reader_arg(&readers[1], fcinfo, !first, BB_READ_BULK);
+	return test(&readers[0], &readers[1]);
 }
 
 BB_SQL_FUNCTION(bb_sql_bitmap_contains);
 Datum
 bb_sql_bitmap_contains(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(is_subset(fcinfo, 1));
+	PG_RETURN_BOOL(test_pair(fcinfo, 1, bb_reader_is_subset));
 }
 
 BB_SQL_FUNCTION(bb_sql_bitmap_contained_by);
 Datum
 bb_sql_bitmap_contained_by(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_BOOL(is_subset(fcinfo, 0));
+	PG_RETURN_BOOL(test_pair(fcinfo, 0, bb_reader_is_subset));
 }
 
 BB_SQL_FUNCTION(bb_sql_bitmap_overlaps);
 Datum
 bb_sql_bitmap_overlaps(PG_FUNCTION_ARGS)
 {
-	BbOperand operands[2] = {bb_operand_arg(fcinfo, 0), bb_operand_arg(fcinfo, 1)};
-
-	PG_RETURN_BOOL(bb_evaluate_any(bb_binary_expression(BB_AND, operands)));
+	PG_RETURN_BOOL(test_pair(fcinfo, 0, bb_readers_overlap));
 }
 
 BB_SQL_FUNCTION(bb_sql_bitmap_jaccard);
 Datum
 bb_sql_bitmap_jaccard(PG_FUNCTION_ARGS)
 {
-	Pair pair;
+	BbReader readers[2];
+	BbOperand operands[2] = {{.reader = &readers[0]}, {.reader = &readers[1]}};
 
-	open_pair(&pair, fcinfo, 0);
+	bb_reader_arg(&readers[0], fcinfo, 0, BB_READ_BULK);
+	bb_reader_arg(&readers[1], fcinfo, 1, BB_READ_BULK);
 
-	uint64_t both = bb_evaluate_count(bb_binary_expression(BB_AND, pair.operands));
-	uint64_t either = pair.readers[0].cardinality + pair.readers[1].cardinality - both;
+	uint64_t both = bb_evaluate_pair_count(BB_AND, operands);
+	uint64_t either = readers[0].cardinality + readers[1].cardinality - both;
 
 	PG_RETURN_FLOAT8(either == 0 ? 1 : (double) both / (double) either);
 }
@@ -181,6 +169,7 @@ bb_sql_bitmap_jaccard(PG_FUNCTION_ARGS)
 typedef struct Fused
 {
 	text *source;
+	bool is_constant; /* the formula is, so it need not be compared again */
 	BbFormula formula;
 	OperandType types[FUNC_MAX_ARGS];
 } Fused;
@@ -199,7 +188,7 @@ operand_type(FunctionCallInfo fcinfo, int number)
 	return type == INT8OID ? OF_ID : OF_RANGE;
 }
 
-static const Fused *
+static pg_noinline const Fused *
 prepare_fused(FunctionCallInfo fcinfo)
 {
 	Fused *fused = fcinfo->flinfo->fn_extra;
@@ -223,6 +212,8 @@ prepare_fused(FunctionCallInfo fcinfo)
 	MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
 
 	fused = palloc(sizeof(Fused));
+	fused->is_constant = IsA(fcinfo->flinfo->fn_expr, FuncExpr) &&
+						 IsA(linitial(((FuncExpr *) fcinfo->flinfo->fn_expr)->args), Const);
 	fused->source = PG_GETARG_TEXT_P_COPY(0);
 	fused->formula = bb_formula_parse(VARDATA_ANY(source), length, pg_mbstrlen_with_len);
 	MemoryContextSwitchTo(caller);
@@ -234,13 +225,15 @@ prepare_fused(FunctionCallInfo fcinfo)
 	return fcinfo->flinfo->fn_extra = fused;
 }
 
-static BbExpression
+BB_INLINE BbExpression
 fused_expression(FunctionCallInfo fcinfo, BbOperand *operands)
 {
-	const Fused *fused = prepare_fused(fcinfo);
+	const Fused *fused = fcinfo->flinfo->fn_extra;
 
+	if (fused == NULL || !fused->is_constant)
+		fused = prepare_fused(fcinfo);
 	for (int i = 1; i < PG_NARGS(); i++)
-		operands[i - 1] = typed_operand(fcinfo, i, fused->types[i]);
+		read_operand(&operands[i - 1], fcinfo, i, fused->types[i]);
 	return bb_formula_expression(&fused->formula, operands);
 }
 

@@ -144,7 +144,7 @@ count_rows(Survey *survey, const BbSource *picked)
 
 		open_row(survey, row, &reader);
 
-		BbBuffer both = bb_evaluate(bb_binary_expression(BB_AND, operands));
+		BbBuffer both = bb_evaluate_pair(BB_AND, operands);
 		BbSource source = bb_buffer_source(&both);
 
 		bb_iterator_open(&matches, &source);

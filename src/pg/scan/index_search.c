@@ -107,10 +107,7 @@ useful_range(BbIndexSearch *search, BbReader *set, uint64_t *members)
 	if (*members <= FEW_IDS)
 		return range;
 	range = narrow(search, range);
-	*members = range.first > range.last
-				   ? 0
-				   : bb_bitmap_rank(set, range.last) - bb_bitmap_rank(set, range.first) +
-						 bb_bitmap_contains(set, range.first);
+	*members = bb_bitmap_count_between(set, range.first, range.last);
 	return range;
 }
 
@@ -170,7 +167,7 @@ search_if_it_pays(BbIndexSearch *search, Datum set, double effort)
 	if ((double) members > Min(effort / BB_FETCH_EFFORT, room))
 		return false;
 
-	BbBuffer bytes = bb_evaluate(bb_binary_expression(BB_AND, operands));
+	BbBuffer bytes = bb_evaluate_pair(BB_AND, operands);
 	BbSource ids = bb_buffer_source(&bytes);
 	double fetches = spend_on_descents(&ids, effort) / BB_FETCH_EFFORT;
 
