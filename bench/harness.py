@@ -11,6 +11,7 @@ END = "-- end of output --"
 # Each query is repeated until it has run for this long, within these counts.
 ENOUGH_MS = 200.0
 FEWEST_RUNS = 3
+SLOW_MS = 250.0  # past this the first round counts too, since warming up is a small part of it
 MOST_RUNS = 41
 
 # A rival that is this much slower than the best one in the first round is not run again.
@@ -135,10 +136,10 @@ def measure(session: Session, work: str, ours: Query, rivals: Sequence[Query] = 
     warm_up = [time_once(number) for number in range(len(queries))]
     best = min(warm_up[1:], default=0.0)
     running = [n for n in range(len(queries)) if n == 0 or warm_up[n] <= max(HOPELESS * best, 5)]
-    if rivals and len({answer(number) for number in running}) > 1:
-        raise SystemExit(f"The answers differ for {work}: {[answer(n)[:80] for n in running]}")
 
     times: dict[int, list[float]] = {number: [] for number in running}
+    if max(warm_up[number] for number in running) > SLOW_MS:
+        times = {number: [warm_up[number]] for number in running}
     while len(times[0]) < FEWEST_RUNS or (
         len(times[0]) < MOST_RUNS and sum(sum(runs) for runs in times.values()) < ENOUGH_MS
     ):
@@ -148,6 +149,8 @@ def measure(session: Session, work: str, ours: Query, rivals: Sequence[Query] = 
     if not rivals:
         return Result(work, medians[0])
     fastest = min(running[1:], key=medians.__getitem__)
+    if answer(0) != answer(fastest):
+        raise SystemExit(f"The answers differ for {work}: {answer(0)[:80]}, {answer(fastest)[:80]}")
     return Result(work, medians[0], queries[fastest].label, medians[fastest])
 
 

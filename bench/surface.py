@@ -18,7 +18,7 @@ from harness import (
 from sets import Peer, random_below, series
 
 # Rows, and ids in each set.
-SIZES = {"tiny": (30_000, 8), "medium": (40, 20_000), "large": (1, 10_000_000)}
+SIZES = {"tiny": (20_000, 8), "medium": (40, 20_000), "large": (1, 10_000_000)}
 
 # The i-th of a set's n ids. The sets of one row share its number r, so that they overlap.
 SHAPES = {
@@ -33,7 +33,8 @@ SHAPES = {
 
 @dataclass
 class Operation:
-    """Expressions over a row: sets a and b, a's copy, a's middle member id, and a range lo to hi."""
+    """Expressions over a row. It has sets a and b, and a's copy; a's middle member id, and an absent
+    one; a range over a's middle half, from lo to hi; and a stretch of 100,000 ids from id."""
 
     name: str
     ours: str
@@ -42,7 +43,6 @@ class Operation:
     source: str = ""  # the suffix of another table to read
 
 
-RANGE = "int8range(lo, hi)"
 OPERATIONS = [
     *(
         operation
@@ -57,17 +57,17 @@ OPERATIONS = [
             ),
         ]
     ),
-    Operation("`a & range`", f"a & {RANGE}", "rb_range(a, lo, hi)"),
+    Operation("`a & range`", "a & middle", "rb_range(a, lo, hi)"),
     Operation(
         "count of `a & range`",
-        f"bitmap_cardinality(a & {RANGE})",
+        "bitmap_cardinality(a & middle)",
         "rb_range_cardinality(a, lo, hi)",
         "value",
     ),
-    Operation("`a - range`", f"a - {RANGE}", "rb_clear(a, lo, hi)"),
-    Operation("`a | range`", "a | int8range(id, id + 100000)", "rb_fill(a, id, id + 100000)"),
-    Operation("`a # range`", "a # int8range(id, id + 100000)", "rb_flip(a, id, id + 100000)"),
-    Operation("add an id", "a | (id + 1)", "a | (id + 1)"),
+    Operation("`a - range`", "a - middle", "rb_clear(a, lo, hi)"),
+    Operation("`a | range`", "a | stretch", "rb_fill(a, id, id + 100000)"),
+    Operation("`a # range`", "a # stretch", "rb_flip(a, id, id + 100000)"),
+    Operation("add an id", "a | absent", "a | absent"),
     Operation("remove an id", "a - id", "a - id"),
     Operation("`a @> id`", "a @> id", "a @> id", "value"),
     Operation("`a @> b`, false", "a @> b", "a @> b", "value"),
@@ -147,10 +147,12 @@ def create(session: Session, table: Table, pairs: str, shuffled: bool) -> None:
     if session.has_table(name):
         return
     session.run(
-        f"SELECT setseed(0.3); CREATE TABLE {name} AS"
+        f"SELECT setseed(0.3); CREATE TABLE {name} AS SELECT r, half, id, lo, hi,"
+        f" bitmap_min(int8range(id, id + 100000)::bitmap - a)::{table.id_type} AS absent,"
+        " int8range(lo, hi) AS middle, int8range(id, id + 100000) AS stretch, a, b, copy FROM ("
         f" SELECT r, half, bitmap_nth(a, half + 1)::{table.id_type} AS id, bitmap_nth(a, half / 2 + 1) AS lo,"
         "   bitmap_nth(a, half + half / 2 + 1) + 1 AS hi, a, b, a | '{}' AS copy"
-        f" FROM ({pairs} OFFSET 0) pairs, LATERAL (SELECT bitmap_cardinality(a) / 2 AS half) halves;"
+        f" FROM ({pairs} OFFSET 0) pairs, LATERAL (SELECT bitmap_cardinality(a) / 2 AS half) halves) s;"
         f"CREATE TABLE {name}_both AS SELECT 'a' AS tag, a FROM {name} UNION ALL SELECT 'b', b FROM {name};"
         f"CREATE TABLE {name}_ids AS SELECT r, id::{table.id_type} FROM (SELECT r, unnest(a) AS id FROM {name}) ids"
         f" ORDER BY {'random()' if shuffled else 'r, id'};"
@@ -159,7 +161,9 @@ def create(session: Session, table: Table, pairs: str, shuffled: bool) -> None:
         f"INSERT INTO {name}_arrays SELECT array_agg(id) FROM {name}_ids GROUP BY r;"
         f"VACUUM (FREEZE, ANALYZE) {name}_ids, {name}_arrays"
     )
-    sets.create_twins(session, table.peers, name, "r, half, id::{id}, lo, hi", ["a", "b", "copy"])
+    sets.create_twins(
+        session, table.peers, name, "r, half, id::{id}, lo, hi, absent::{id}", ["a", "b", "copy"]
+    )
     sets.create_twins(session, table.peers, f"{name}_both", "tag", ["a"])
 
 

@@ -11,7 +11,7 @@
 #include "core/host.h"
 
 /* Windows this small stay in L2; reading the value whole spends most of its time on page faults. */
-#define BB_WINDOW_SIZE ((size_t) 128 * 1024)
+#define BB_WINDOW_SIZE ((size_t) 256 * 1024)
 
 typedef struct BbWindow
 {

@@ -8,7 +8,7 @@
 
 /* Up to these sizes, one fetch of everything costs less than a few fetches of parts. */
 static const size_t whole_up_to[] = {
-	[BB_READ_POINT] = 6 * BB_FETCH_GRAIN,
+	[BB_READ_POINT] = 12 * BB_FETCH_GRAIN,
 	[BB_READ_HEAD] = BB_FETCH_GRAIN,
 	[BB_READ_BULK] = 32 * BB_FETCH_GRAIN,
 	[BB_READ_ONCE] = 32 * BB_FETCH_GRAIN,

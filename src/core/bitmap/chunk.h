@@ -181,6 +181,9 @@ extern void bb_chunk_into_bits(BbOp op, const BbChunk *chunk, uint8_t *bits);
 
 /* chunk_encode.c */
 
+/* Whether encoding would only copy it. It may say no when unsure. The chunk is not empty. */
+extern bool bb_chunk_is_encoded(const BbChunk *chunk);
+
 /* The most that encoding the chunk can write. */
 BB_INLINE size_t
 bb_chunk_encode_room(const BbChunk *chunk)

@@ -96,12 +96,6 @@ bb_chunk_to_runs(const BbChunk *chunk, BbRun *room)
 }
 
 BB_INLINE void
-apply_mask(BbOp op, BbU64 *word, uint64_t mask)
-{
-	*word = op == BB_OR ? *word | mask : op == BB_XOR ? *word ^ mask : *word & ~mask;
-}
-
-BB_INLINE void
 runs_into_bits(BbOp op, const BbRun *runs, size_t run_count, BbU64 *words)
 {
 	for (size_t i = 0; i < run_count; i++)
@@ -110,31 +104,37 @@ runs_into_bits(BbOp op, const BbRun *runs, size_t run_count, BbU64 *words)
 		size_t last_word = runs[i].last / 64;
 		uint64_t mask = UINT64_MAX << runs[i].first % 64;
 
-		for (; word < last_word; word++, mask = UINT64_MAX)
-			apply_mask(op, &words[word], mask);
-		apply_mask(op, &words[word], mask & UINT64_MAX >> (63 - runs[i].last % 64));
+		if (word < last_word)
+		{
+			words[word] = BB_APPLY(op, words[word], mask);
+			mask = UINT64_MAX;
+			while (++word < last_word)
+				words[word] = BB_APPLY(op, words[word], UINT64_MAX);
+		}
+		words[word] = BB_APPLY(op, words[word], mask & UINT64_MAX >> (63 - runs[i].last % 64));
 	}
 }
 
 void
-bb_chunk_into_bits(BbOp op, const BbChunk *chunk, uint8_t *bits)
+bb_chunk_into_bits(BbOp operation, const BbChunk *chunk, uint8_t *bits)
 {
 	BbPacked packed;
 
 	switch (chunk->kind)
 	{
 		case BB_ARRAY:
-			bb_kernels()->array_into_bits(op, bb_as_array(chunk), bits);
+			bb_kernels()->array_into_bits(operation, bb_as_array(chunk), bits);
 			break;
 		case BB_PACKED:
 			packed = bb_as_packed(chunk);
-			bb_kernels()->packed_into_bits(op, &packed, bits);
+			bb_kernels()->packed_into_bits(operation, &packed, bits);
 			break;
 		case BB_RUNS:
-			runs_into_bits(op, bb_as_runs(chunk), bb_run_count(chunk), (BbU64 *) bits);
+			BB_FOR_CONSTANT_OP(operation, runs_into_bits(op, bb_as_runs(chunk), bb_run_count(chunk),
+														 (BbU64 *) bits));
 			break;
 		case BB_BITSET:
-			bb_kernels()->bits_combine(op, bits, bits, chunk->bytes);
+			bb_kernels()->bits_combine(operation, bits, bits, chunk->bytes);
 			break;
 	}
 }

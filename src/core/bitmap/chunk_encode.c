@@ -23,7 +23,7 @@ set_span(Census *census, uint32_t first_block, uint32_t last_block)
 	census->first_block = BB_MIN(first_block, BB_BLOCKS - census->span);
 }
 
-static Census
+BB_INLINE Census
 take_census(const BbChunk *chunk)
 {
 	Census census = {.count = bb_chunk_count(chunk)};
@@ -52,7 +52,7 @@ take_census(const BbChunk *chunk)
 	return census;
 }
 
-static BbKind
+BB_INLINE BbKind
 choose_kind(const Census *census, bool may_pack)
 {
 	uint32_t packed_size = census->count + census->span + 1;
@@ -105,6 +105,18 @@ pack(const BbChunk *chunk, const Census *census, uint8_t *out)
 	memcpy(out + census->count, counts + census->first_block, census->span);
 	out[census->count + census->span] = (uint8_t) census->first_block;
 	return bb_kernels()->sum_bytes(counts + census->first_block, census->span) == census->count;
+}
+
+bool
+bb_chunk_is_encoded(const BbChunk *chunk)
+{
+	/* Beyond this an array may well be packed, and taking its census twice would cost. */
+	if (chunk->kind != BB_RUNS && (chunk->kind != BB_ARRAY || chunk->count > BB_BLOCKS))
+		return false;
+
+	Census census = take_census(chunk);
+
+	return choose_kind(&census, true) == chunk->kind;
 }
 
 BbChunk

@@ -1,4 +1,5 @@
 #include "core/bitmap/combine.h"
+#include "core/bitmap/runs.h"
 
 /* When one side is this many times larger, searching it for each member of the other is faster. */
 #define SEARCH_RATIO 64
@@ -96,62 +97,6 @@ filter(const BbChunk *sparse, const BbChunk *other, bool present, BbU16 *out)
 									   out);
 }
 
-static BbChunk
-intersect_runs(const BbChunk *a, const BbChunk *b, BbRun *out)
-{
-	const BbRun *left = bb_as_runs(a);
-	const BbRun *right = bb_as_runs(b);
-	const BbRun *left_end = left + bb_run_count(a);
-	const BbRun *right_end = right + bb_run_count(b);
-	uint32_t runs = 0;
-	uint32_t count = 0;
-
-	while (left < left_end && right < right_end)
-	{
-		int32_t first = BB_MAX(left->first, right->first);
-		int32_t last = BB_MIN(left->last, right->last);
-		bool left_ends = left->last <= right->last;
-
-		out[runs] = (BbRun){(uint16_t) first, (uint16_t) last};
-		runs += first <= last;
-		count += (uint32_t) BB_MAX(last + 1 - first, 0);
-		left += left_ends;
-		right += !left_ends;
-	}
-	return bb_runs_chunk(out, runs, count);
-}
-
-/* Where the state of being in a run changes for the n-th time; past the last, beyond any low. */
-BB_INLINE uint32_t
-edge(const BbChunk *runs, uint32_t n)
-{
-	return n < runs->size / 2 ? ((const BbU16 *) runs->bytes)[n] + n % 2 : UINT32_MAX;
-}
-
-/* Walk the edges of both in order, and keep those at which the result changes. */
-static BbChunk
-sweep_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
-{
-	/* Bit (in a) + 2 * (in b) says whether a low is in the result. */
-	const uint32_t truth = op == BB_OR ? 0xE : op == BB_XOR ? 0x6 : 0x2;
-	uint32_t edges = 0;
-	uint32_t count = 0;
-
-	for (uint32_t i = 0, j = 0; i + j < (a->size + b->size) / 2;)
-	{
-		uint32_t left = edge(a, i);
-		uint32_t right = edge(b, j);
-
-		i += left <= right;
-		j += right <= left;
-		out->lows[edges] = (uint16_t) (BB_MIN(left, right) - edges % 2);
-		edges += ((truth >> (i % 2 + 2 * (j % 2))) ^ edges) & 1;
-	}
-	for (size_t i = 0; i < edges / 2; i++)
-		count += out->runs[i].last + 1U - out->runs[i].first;
-	return bb_runs_chunk(out->runs, edges / 2, count);
-}
-
 /* No fewer than the runs that the chunk has. */
 static uint32_t
 most_runs(const BbChunk *chunk)
@@ -161,13 +106,16 @@ most_runs(const BbChunk *chunk)
 									  : chunk->count;
 }
 
-/* Sweeping relies on order, which in runs is checked whenever they are read, but not in arrays. */
+/* Merging relies on order, which in runs is checked whenever they are read, but not in arrays. */
 static BbChunk
 checked_runs(const BbChunk *chunk, BbSpace *space)
 {
+	if (chunk->kind == BB_RUNS)
+		return *chunk;
+
 	BbChunk runs = bb_chunk_to_runs(chunk, space->runs);
 
-	if (chunk->kind != BB_RUNS)
+	if (chunk->count > 1)
 		bb_chunk_check_shape(&runs);
 	return runs;
 }
@@ -179,7 +127,7 @@ merge_as_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	BbChunk left = checked_runs(a, &spaces[0]);
 	BbChunk right = checked_runs(b, &spaces[1]);
 
-	return sweep_runs(op, &left, &right, out);
+	return bb_runs_merge(op, &left, &right, out->runs);
 }
 
 static BbChunk
@@ -244,7 +192,7 @@ intersect(const BbChunk *a, const BbChunk *b, BbSpace *out)
 	if (is_sparse(a))
 		return bb_array_chunk(out->lows, filter(a, b, true, out->lows));
 	if (b->kind == BB_RUNS && a->size + b->size <= BB_BITS_SIZE)
-		return intersect_runs(a, b, out->runs);
+		return bb_runs_intersect(a, b, out->runs);
 	bb_kernels()->bits_combine(BB_AND, out->bytes, as_bits(a, out), as_bits(b, &space));
 	return bb_bitset_chunk(out->bytes);
 }

@@ -305,7 +305,16 @@ add_part(BbFold *fold, BbPart part)
 void
 bb_fold_add(BbFold *fold, const BbSource *bitmap)
 {
-	if (!add_as_ids(fold, bitmap))
+	/* An intersection only shrinks, so nothing is gained by letting a copy wait. */
+	if (fold->op == BB_AND && fold->part_count == 1 && fold->parts[0].owned)
+	{
+		BbOperand operands[2] = {{.source = fold->parts[0].source}, {.source = *bitmap}};
+		BbPart both = owned_part(bb_evaluate_pair(BB_AND, operands), 0);
+
+		free_part(&fold->parts[0]);
+		fold->parts[0] = both;
+	}
+	else if (!add_as_ids(fold, bitmap))
 		bb_fold_take(fold, bb_buffer_copy(bitmap));
 }
 
@@ -319,13 +328,6 @@ void
 bb_fold_take(BbFold *fold, BbBuffer bitmap)
 {
 	add_part(fold, owned_part(bitmap, 0));
-}
-
-bool
-bb_fold_is_settled(const BbFold *fold)
-{
-	return fold->op == BB_AND && fold->part_count > 0 &&
-		   fold->parts[0].source.size == BB_EMPTY_SIZE;
 }
 
 /*

@@ -63,7 +63,12 @@ extern void bb_fold_borrow(BbFold *fold, const BbSource *bitmap);
 extern void bb_fold_take(BbFold *fold, BbBuffer bitmap);
 
 /* Whether no further input can change the result. */
-extern bool bb_fold_is_settled(const BbFold *fold);
+BB_INLINE bool
+bb_fold_is_settled(const BbFold *fold)
+{
+	return fold->op == BB_AND && fold->part_count > 0 &&
+		   fold->parts[0].source.size == BB_EMPTY_SIZE;
+}
 
 /* Join all that waits. Unless the fold counts, at most one part is left. */
 extern void bb_fold_compact(BbFold *fold);

@@ -155,7 +155,14 @@ load_group(BbReader *reader, uint32_t number)
 	group->payloads = bb_load32(entry + BB_INDEX_PAYLOADS);
 	group->directory = bb_load32(entry + BB_INDEX_DIRECTORY);
 	group->before = bb_load64(entry + BB_INDEX_BEFORE);
-	load_directory(reader, &reader->directories, set_shape(group, bb_load16(entry)));
+
+	/* A window that holds the whole index never moves, and often has the directory already. */
+	bool in_hand =
+		reader->source.data == NULL && reader->index.end == reader->source.size &&
+		reader->index.start + COLUMN_LEAD <= BB_MIN(group->directory, reader->index_offset);
+
+	load_directory(reader, in_hand ? &reader->index : &reader->directories,
+				   set_shape(group, bb_load16(entry)));
 }
 
 /* Load the last group whose index entry has at most this value in a field, or else the first. */

@@ -21,7 +21,7 @@ bb_writer_begin(BbWriter *writer, uint64_t likely_size)
 void
 bb_writer_encode(BbWriter *writer, int64_t key, const BbChunk *chunk)
 {
-	if (chunk->stored)
+	if (chunk->stored || bb_chunk_is_encoded(chunk))
 	{
 		memcpy(bb_buffer_reserve(&writer->value, chunk->size), chunk->bytes, chunk->size);
 		bb_writer_enter(writer, key, chunk);

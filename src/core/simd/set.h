@@ -30,6 +30,39 @@ typedef enum BbOp
 	BB_AND_NOT
 } BbOp;
 
+/* Runs the statement with the operation as a constant named op, so that each gets its own loop. */
+#define BB_FOR_CONSTANT_OP(variable, statement)                                                    \
+	do                                                                                             \
+	{                                                                                              \
+		if ((variable) == BB_OR)                                                                   \
+		{                                                                                          \
+			const BbOp op = BB_OR;                                                                 \
+			statement;                                                                             \
+		}                                                                                          \
+		else if ((variable) == BB_XOR)                                                             \
+		{                                                                                          \
+			const BbOp op = BB_XOR;                                                                \
+			statement;                                                                             \
+		}                                                                                          \
+		else if ((variable) == BB_AND_NOT)                                                         \
+		{                                                                                          \
+			const BbOp op = BB_AND_NOT;                                                            \
+			statement;                                                                             \
+		}                                                                                          \
+		else                                                                                       \
+		{                                                                                          \
+			const BbOp op = BB_AND;                                                                \
+			statement;                                                                             \
+		}                                                                                          \
+	} while (0)
+
+/* For words and for vectors. */
+#define BB_APPLY(op, a, b)                                                                         \
+	((op) == BB_AND	  ? (a) & (b)                                                                  \
+	 : (op) == BB_OR  ? (a) | (b)                                                                  \
+	 : (op) == BB_XOR ? (a) ^ (b)                                                                  \
+					  : (a) & ~(b))
+
 typedef struct BbArray
 {
 	const BbU16 *lows;

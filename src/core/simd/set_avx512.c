@@ -169,7 +169,7 @@ scatter_blocks(BbOp op, BbPacked packed, uint8_t *bits)
 
 		for (int done = 16; bb_unlikely(done < count); done += 16)
 			block |= block_bits(packed.lows + done, count - done);
-		_mm256_storeu_si256((__m256i *) at, APPLY(op, load_lanes(at), block));
+		_mm256_storeu_si256((__m256i *) at, BB_APPLY(op, load_lanes(at), block));
 		packed.lows += count;
 	}
 }
@@ -177,7 +177,7 @@ scatter_blocks(BbOp op, BbPacked packed, uint8_t *bits)
 static void
 packed_into_bits(BbOp operation, const BbPacked *packed, uint8_t *bits)
 {
-	FOR_CONSTANT_OP(operation, scatter_blocks(op, *packed, bits));
+	BB_FOR_CONSTANT_OP(operation, scatter_blocks(op, *packed, bits));
 }
 
 const BbSetKernels bb_set_avx512[1] = {{

@@ -4,39 +4,6 @@
 
 #include "core/simd/set.h"
 
-/* Runs the statement with the operation as a constant named op, so that each gets its own loop. */
-#define FOR_CONSTANT_OP(variable, statement)                                                       \
-	do                                                                                             \
-	{                                                                                              \
-		if ((variable) == BB_OR)                                                                   \
-		{                                                                                          \
-			const BbOp op = BB_OR;                                                                 \
-			statement;                                                                             \
-		}                                                                                          \
-		else if ((variable) == BB_XOR)                                                             \
-		{                                                                                          \
-			const BbOp op = BB_XOR;                                                                \
-			statement;                                                                             \
-		}                                                                                          \
-		else if ((variable) == BB_AND_NOT)                                                         \
-		{                                                                                          \
-			const BbOp op = BB_AND_NOT;                                                            \
-			statement;                                                                             \
-		}                                                                                          \
-		else                                                                                       \
-		{                                                                                          \
-			const BbOp op = BB_AND;                                                                \
-			statement;                                                                             \
-		}                                                                                          \
-	} while (0)
-
-/* For words and for vectors. */
-#define APPLY(op, a, b)                                                                            \
-	((op) == BB_AND	  ? (a) & (b)                                                                  \
-	 : (op) == BB_OR  ? (a) | (b)                                                                  \
-	 : (op) == BB_XOR ? (a) ^ (b)                                                                  \
-					  : (a) & ~(b))
-
 BB_INLINE uint32_t
 popcount(uint64_t word)
 {
@@ -47,14 +14,14 @@ BB_INLINE void
 combine_words(BbOp op, BbU64 *out, const BbU64 *a, const BbU64 *b)
 {
 	for (uint32_t i = 0; i < BB_BITS_WORDS; i++)
-		out[i] = APPLY(op, a[i], b[i]);
+		out[i] = BB_APPLY(op, a[i], b[i]);
 }
 
 static void
 bits_combine(BbOp operation, uint8_t *out, const uint8_t *a, const uint8_t *b)
 {
-	FOR_CONSTANT_OP(operation,
-					combine_words(op, (BbU64 *) out, (const BbU64 *) a, (const BbU64 *) b));
+	BB_FOR_CONSTANT_OP(operation,
+					   combine_words(op, (BbU64 *) out, (const BbU64 *) a, (const BbU64 *) b));
 }
 
 static uint32_t
@@ -163,14 +130,14 @@ scatter(BbOp op, BbArray array, uint8_t *bits)
 	{
 		uint32_t low = array.lows[i];
 
-		bits[low / 8] = (uint8_t) APPLY(op, bits[low / 8], 1U << low % 8);
+		bits[low / 8] = (uint8_t) BB_APPLY(op, bits[low / 8], 1U << low % 8);
 	}
 }
 
 static void
 array_into_bits(BbOp operation, BbArray array, uint8_t *bits)
 {
-	FOR_CONSTANT_OP(operation, scatter(op, array, bits));
+	BB_FOR_CONSTANT_OP(operation, scatter(op, array, bits));
 }
 
 static inline void

@@ -66,9 +66,6 @@ bb_fold_add_arg(BbFold *fold, FunctionCallInfo fcinfo, int number)
 	MemoryContext caller = CurrentMemoryContext;
 	MemoryContext lasting = bb_aggregate_memory(fcinfo);
 
-	if (bb_fold_is_settled(fold))
-		return;
-
 	/* A large stored value is not read now, but streamed when the fold joins its parts. */
 	bool large = bb_stored_is_large(PG_GETARG_DATUM(number));
 
@@ -95,7 +92,8 @@ add_bitmap(FunctionCallInfo fcinfo, BbFold empty)
 		fold = new_fold(fcinfo, empty);
 	if (fold->at_least != empty.at_least)
 		bb_parameter_changed("k");
-	bb_fold_add_arg(fold, fcinfo, 1);
+	if (!bb_fold_is_settled(fold))
+		bb_fold_add_arg(fold, fcinfo, 1);
 	PG_RETURN_POINTER(fold);
 }
 

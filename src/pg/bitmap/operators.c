@@ -32,10 +32,24 @@ read_operand(BbOperand *operand, FunctionCallInfo fcinfo, int number, OperandTyp
 }
 
 BB_INLINE Datum
+holds_id(FunctionCallInfo fcinfo, int set, int width)
+{
+	BbReader reader;
+
+	bb_reader_arg(&reader, fcinfo, set, BB_READ_POINT);
+	PG_RETURN_BOOL(bb_bitmap_contains(&reader, bb_datum_id(PG_GETARG_DATUM(!set), width)));
+}
+
+BB_INLINE Datum
 apply(FunctionCallInfo fcinfo, BbOp op, OperandType right)
 {
 	BbOperand operands[2];
 
+	/* Handed back as it is, an unchanged large value is not written again by an UPDATE. */
+	if (right == OF_ID && !bb_stored_is_plain(PG_GETARG_DATUM(0)) &&
+		bb_stored_is_large(PG_GETARG_DATUM(0)) &&
+		DatumGetBool(holds_id(fcinfo, 0, sizeof(int64))) == (op == BB_OR))
+		return PG_GETARG_DATUM(0);
 	read_operand(&operands[0], fcinfo, 0, OF_BITMAP);
 	read_operand(&operands[1], fcinfo, 1, right);
 	return bb_buffer_datum(bb_evaluate_pair(op, operands));
@@ -102,15 +116,6 @@ bb_sql_bitmap_cardinality(PG_FUNCTION_ARGS)
 
 	bb_reader_arg(&reader, fcinfo, 0, BB_READ_HEAD);
 	PG_RETURN_INT64((int64) reader.cardinality);
-}
-
-BB_INLINE Datum
-holds_id(FunctionCallInfo fcinfo, int set, int width)
-{
-	BbReader reader;
-
-	bb_reader_arg(&reader, fcinfo, set, BB_READ_POINT);
-	PG_RETURN_BOOL(bb_bitmap_contains(&reader, bb_datum_id(PG_GETARG_DATUM(!set), width)));
 }
 
 #define CONTAINS_ID(fcinfo, width) holds_id(fcinfo, 0, width)
