@@ -1,7 +1,7 @@
 /*
- * For each chunk the server's reader locks a page, fills a slot and takes a row apart. Here the index
- * first lists a batch of chunks, and each page is then locked once and copied from directly. Every
- * chunk is still found through the index, and checked as the server checks it.
+ * For each chunk the server's reader locks a page, fills a slot and takes a row apart. Here the
+ * index first lists a batch of chunks, and each page is then locked once and copied from directly.
+ * Every chunk is still found through the index, and checked as the server checks it.
  */
 #include "pg/heap_toast.h"
 
@@ -9,6 +9,9 @@
 #include "access/heapam.h"
 #include "access/heaptoast.h"
 #include "access/toast_internals.h"
+#include "miscadmin.h"
+#include "pgstat.h"
+#include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
 
@@ -26,6 +29,7 @@ typedef struct Reading
 	size_t end;
 	uint8_t *into;
 	int32 next_chunk;
+	Buffer last_buffer;
 } Reading;
 
 /* Copy the wanted part of a row, if it is the chunk of this number. The buffer must be locked. */
@@ -41,7 +45,8 @@ copy_chunk(const Reading *reading, Buffer buffer, ItemPointer place, int32 numbe
 	HeapTupleData row = {.t_len = ItemIdGetLength(PageGetItemId(page, offset)),
 						 .t_self = *place,
 						 .t_tableOid = RelationGetRelid(reading->table),
-						 .t_data = (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offset))};
+						 .t_data =
+							 (HeapTupleHeader) PageGetItem(page, PageGetItemId(page, offset))};
 	size_t chunk_start = (size_t) number * TOAST_MAX_CHUNK_SIZE;
 	size_t chunk_size = Min(reading->value_size - chunk_start, TOAST_MAX_CHUNK_SIZE);
 	const struct
@@ -59,9 +64,38 @@ copy_chunk(const Reading *reading, Buffer buffer, ItemPointer place, int32 numbe
 
 	size_t from = Max(chunk_start, reading->start);
 
-	memcpy(reading->into + (from - reading->start), VARDATA_ANY(&chunk->bytes) + (from - chunk_start),
+	memcpy(reading->into + (from - reading->start),
+		   VARDATA_ANY(&chunk->bytes) + (from - chunk_start),
 		   Min(chunk_start + chunk_size, reading->end) - from);
 	return true;
+}
+
+/*
+ * Pages that were read in together mostly lie in consecutive buffers, so the next buffer is tried
+ * before the shared hash table, where a look-up misses the CPU's caches several times. That way
+ * does not count as a use of the buffer, so it is taken only where the count is at its most
+ * already.
+ */
+static Buffer
+read_page(Reading *reading, BlockNumber block)
+{
+	Buffer guess = reading->last_buffer + 1;
+
+	if (guess > 1 && guess <= NBuffers)
+	{
+		BufferDesc *header = GetBufferDescriptor(guess - 1);
+
+		/* These looks take no lock. ReadRecentBuffer checks the whole tag under one. */
+		if (header->tag.blockNum == block &&
+			BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&header->state)) == BM_MAX_USAGE_COUNT &&
+			ReadRecentBuffer(bb_relation_file(reading->table), MAIN_FORKNUM, block, guess))
+		{
+			pgstat_count_buffer_read(reading->table);
+			pgstat_count_buffer_hit(reading->table);
+			return reading->last_buffer = guess;
+		}
+	}
+	return reading->last_buffer = ReadBuffer(reading->table, block);
 }
 
 static bool
@@ -72,7 +106,7 @@ copy_batch(Reading *reading, ItemPointerData *places, int count)
 	for (int first = 0, end; sound && first < count; first = end)
 	{
 		BlockNumber block = ItemPointerGetBlockNumber(&places[first]);
-		Buffer buffer = ReadBuffer(reading->table, block);
+		Buffer buffer = read_page(reading, block);
 
 		for (end = first + 1; end < count && ItemPointerGetBlockNumber(&places[end]) == block;)
 			end++;
@@ -97,7 +131,8 @@ bb_heap_toast_fetch(Relation table, Oid value, size_t value_size, size_t offset,
 	SnapshotData room pg_attribute_unused();
 	int32 first = (int32) (offset / TOAST_MAX_CHUNK_SIZE);
 	int32 last = (int32) ((offset + length - 1) / TOAST_MAX_CHUNK_SIZE);
-	Reading reading = {table, bb_toast_snapshot(&room), value, value_size, offset, offset + length, into, first};
+	Reading reading = {table,  bb_toast_snapshot(&room), value, value_size,
+					   offset, offset + length,			 into,	first};
 	Relation *indexes;
 	int index_count;
 	int valid = toast_open_indexes(table, AccessShareLock, &indexes, &index_count);

@@ -1,12 +1,17 @@
 /*
  * All entries are gathered before any row is returned. So the search can still give way to a scan
- * when ids turn out to have many rows each, and the rows come in the same order either way.
+ * when ids turn out to have many rows each, and each page of the table is visited once.
  */
 #include "pg/scan/index_search.h"
 
 #include "access/itup.h"
 #include "access/relscan.h"
+#include "access/tableam.h"
+#include "access/visibilitymap.h"
 #include "miscadmin.h"
+#include "pgstat.h"
+#include "storage/bufmgr.h"
+#include "storage/predicate.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
@@ -20,7 +25,7 @@
 
 void
 bb_index_search_open(BbIndexSearch *search, Relation table, Oid index, LOCKMODE lock,
-					 Snapshot snapshot)
+					 Snapshot snapshot, bool key_only)
 {
 	static const StrategyNumber strategies[] = {BTGreaterEqualStrategyNumber,
 												BTLessEqualStrategyNumber};
@@ -29,6 +34,7 @@ bb_index_search_open(BbIndexSearch *search, Relation table, Oid index, LOCKMODE 
 	search->scan = bb_index_beginscan(table, search->index, snapshot, lengthof(search->keys));
 	search->scan->xs_want_itup = true;
 	search->memory = CurrentMemoryContext;
+	search->key_only = key_only;
 
 	Oid type = search->index->rd_opcintype[0];
 
@@ -43,6 +49,8 @@ bb_index_search_open(BbIndexSearch *search, Relation table, Oid index, LOCKMODE 
 void
 bb_index_search_close(BbIndexSearch *search)
 {
+	if (BufferIsValid(search->visibility_map))
+		ReleaseBuffer(search->visibility_map);
 	index_endscan(search->scan);
 	index_close(search->index, NoLock);
 }
@@ -77,21 +85,27 @@ next_entry(BbIndexSearch *search, ScanDirection direction)
 	return place;
 }
 
+static int64_t
+entry_id(const BbIndexSearch *search)
+{
+	bool is_null;
+
+	return bb_datum_id(index_getattr(search->scan->xs_itup, 1, search->scan->xs_itupdesc, &is_null),
+					   search->width);
+}
+
 /* Shrink the range to the ids that the index has in it. A partition may have few or none. */
 static BbOperand
 narrow(BbIndexSearch *search, BbOperand range)
 {
 	int64_t ends[2];
-	bool is_null;
 
 	for (int i = 0; i < 2; i++)
 	{
 		start(search, range.first, range.last);
 		if (next_entry(search, i == 0 ? ForwardScanDirection : BackwardScanDirection) == NULL)
 			return bb_range_operand(1, 0);
-		ends[i] = bb_datum_id(
-			index_getattr(search->scan->xs_itup, 1, search->scan->xs_itupdesc, &is_null),
-			search->width);
+		ends[i] = entry_id(search);
 	}
 	return bb_range_operand(Min(ends[0], ends[1]), Max(ends[0], ends[1]));
 }
@@ -123,6 +137,22 @@ spend_on_descents(const BbSource *ids, double effort)
 	return effort;
 }
 
+/* The map is read while the entry's index page is pinned, so VACUUM cannot have removed its row. */
+static void
+record(BbIndexSearch *search, ItemPointer place)
+{
+	BlockNumber block = ItemPointerGetBlockNumber(place);
+	bool visible = false;
+
+	if (search->key_only)
+	{
+		visible = VM_ALL_VISIBLE(search->scan->heapRelation, block, &search->visibility_map);
+		search->ids[search->count] = entry_id(search);
+	}
+	search->places[search->count++] =
+		(int64_t) block << 17 | ItemPointerGetOffsetNumber(place) << 1 | visible;
+}
+
 static bool
 gather(BbIndexSearch *search, const BbSource *ids, int64 most)
 {
@@ -141,12 +171,14 @@ gather(BbIndexSearch *search, const BbSource *ids, int64 most)
 			{
 				capacity = Min(2 * capacity + 64, most);
 				search->places = bb_realloc(search->places, capacity * sizeof(int64_t));
+				if (search->key_only)
+					search->ids = bb_realloc(search->ids, capacity * sizeof(int64_t));
 			}
-			search->places[search->count++] = (int64_t) ItemPointerGetBlockNumber(place) << 16 |
-											  ItemPointerGetOffsetNumber(place);
+			record(search, place);
 		}
 	}
-	bb_sort_ids(search->places, search->count);
+	if (!search->key_only)
+		bb_sort_ids(search->places, search->count);
 	return true;
 }
 
@@ -154,11 +186,11 @@ static bool
 search_if_it_pays(BbIndexSearch *search, Datum set, double effort)
 {
 	BbSource source = bb_stored_open(set, BB_READ_ONCE, NULL);
-	double room = (double) Min(get_hash_memory_limit(), MaxAllocSize) / sizeof(int64_t);
+	double room = (double) Min(get_hash_memory_limit(), MaxAllocSize) / (2 * sizeof(int64_t));
 	BbReader reader;
 	uint64_t members;
 
-	search->places = NULL;
+	search->places = search->ids = NULL;
 	search->count = 0;
 	bb_reader_open(&reader, &source);
 
@@ -182,4 +214,31 @@ bb_index_search_run(BbIndexSearch *search, Datum set, double effort)
 	/* A scan that stops early keeps its page pinned, and VACUUM would wait for the whole query. */
 	start(search, 1, 0);
 	return found;
+}
+
+bool
+bb_index_search_fetch(BbIndexSearch *search, int64 number, TupleTableSlot *slot)
+{
+	IndexScanDesc scan = search->scan;
+	int64_t found = search->places[number];
+	int column = search->index->rd_index->indkey.values[0] - 1;
+	ItemPointerData place;
+	bool call_again = false;
+
+	ItemPointerSet(&place, (BlockNumber) (found >> 17), (OffsetNumber) (found >> 1));
+	if (found % 2 == 0)
+	{
+		pgstat_count_heap_fetch(search->index);
+		return table_index_fetch_tuple(scan->xs_heapfetch, &place, scan->xs_snapshot, slot,
+									   &call_again, NULL);
+	}
+
+	/* As an index-only scan does, with the row's place for WHERE CURRENT OF. */
+	PredicateLockPage(scan->heapRelation, ItemPointerGetBlockNumber(&place), scan->xs_snapshot);
+	ExecStoreAllNullTuple(slot);
+	slot->tts_values[column] = key_datum(search, search->ids[number]);
+	slot->tts_isnull[column] = false;
+	slot->tts_tid = place;
+	slot->tts_tableOid = RelationGetRelid(scan->heapRelation);
+	return true;
 }

@@ -5,7 +5,7 @@
 #include "pg/compat.h"
 
 #include "access/genam.h"
-#include "storage/itemptr.h"
+#include "executor/tuptable.h"
 
 typedef struct BbIndexSearch
 {
@@ -15,13 +15,21 @@ typedef struct BbIndexSearch
 	int width;
 	MemoryContext memory; /* of the scan */
 
-	/* What the last search found, in the table's order. */
+	bool key_only; /* rows that all transactions can see need not be fetched */
+	Buffer visibility_map;
+
+	/*
+	 * What the last search found: in the table's order, or if key_only in the index's, with the
+	 * ids. A place is a block, an offset, and in its lowest bit whether the row is known to be
+	 * visible.
+	 */
 	int64_t *places;
+	int64_t *ids;
 	int64 count;
 } BbIndexSearch;
 
 extern void bb_index_search_open(BbIndexSearch *search, Relation table, Oid index, LOCKMODE lock,
-								 Snapshot snapshot);
+								 Snapshot snapshot, bool key_only);
 extern void bb_index_search_close(BbIndexSearch *search);
 
 /*
@@ -30,11 +38,7 @@ extern void bb_index_search_close(BbIndexSearch *search);
  */
 extern bool bb_index_search_run(BbIndexSearch *search, Datum set, double effort);
 
-static inline void
-bb_index_search_place(const BbIndexSearch *search, int64 number, ItemPointer place)
-{
-	ItemPointerSet(place, (BlockNumber) (search->places[number] >> 16),
-				   (OffsetNumber) search->places[number]);
-}
+/* Put a found row in the slot; false if the snapshot does not see it. */
+extern bool bb_index_search_fetch(BbIndexSearch *search, int64 number, TupleTableSlot *slot);
 
 #endif

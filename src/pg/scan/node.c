@@ -149,7 +149,8 @@ search_index(ScanNode *node)
 		return false;
 	if (node->search.scan == NULL)
 		bb_index_search_open(&node->search, node->base.ss.ss_currentRelation, index,
-							 exec_rt_fetch(table, estate)->rellockmode, estate->es_snapshot);
+							 exec_rt_fetch(table, estate)->rellockmode, estate->es_snapshot,
+							 DatumGetBool(plan_constant(node, BB_PLAN_KEY_ONLY)));
 
 	MemoryContext caller = MemoryContextSwitchTo(node->set_context->ecxt_per_tuple_memory);
 	bool found = bb_index_search_run(&node->search, node->set.value,
@@ -186,20 +187,12 @@ next_from_index(ScanNode *node, ScanDirection direction, TupleTableSlot *slot)
 {
 	for (;;)
 	{
-		ItemPointerData place;
-		bool call_again = false;
-
 		node->at = Max(Min(node->at + direction, node->search.count), -1);
 		if (node->at < 0 || node->at == node->search.count)
 			return false;
 		CHECK_FOR_INTERRUPTS();
-		bb_index_search_place(&node->search, node->at, &place);
-		if (table_index_fetch_tuple(node->search.scan->xs_heapfetch, &place,
-									node->base.ss.ps.state->es_snapshot, slot, &call_again, NULL))
-		{
-			pgstat_count_heap_fetch(node->search.index);
+		if (bb_index_search_fetch(&node->search, node->at, slot))
 			return true;
-		}
 	}
 }
 

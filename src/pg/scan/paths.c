@@ -1,5 +1,6 @@
 #include "pg/scan/scan.h"
 
+#include "access/sysattr.h"
 #include "access/table.h"
 #include "access/tableam.h"
 #include "catalog/pg_am.h"
@@ -65,6 +66,17 @@ number_constant(double number)
 					 FLOAT8PASSBYVAL);
 }
 
+static bool
+needs_only(const RelOptInfo *rel, const Var *column, const CustomPath *path, List *clauses)
+{
+	Bitmapset *needed = NULL;
+
+	pull_varattnos((Node *) path->path.pathtarget->exprs, rel->relid, &needed);
+	pull_varattnos((Node *) clauses, rel->relid, &needed);
+	return bms_is_empty(
+		bms_del_member(needed, column->varattno - FirstLowInvalidHeapAttributeNumber));
+}
+
 /*
  * The path's own clause is found again among those given. If the path has been moved under a
  * partitionwise join they are copies, and then any on the same column of the same sort will do.
@@ -87,16 +99,19 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_lis
 			found.is_filter == wanted.is_filter && equal(found.key, wanted.key))
 			chosen = list_nth(clauses, i);
 	}
+	bb_membership_of((Node *) chosen->clause, &wanted);
 	plan->scan.plan.targetlist = target_list;
 	plan->scan.plan.qual =
 		extract_actual_clauses(list_delete_ptr(list_copy(clauses), chosen), false);
 	plan->scan.scanrelid = rel->relid;
 	plan->flags = path->flags;
 	plan->custom_exprs = list_make1(chosen->clause);
-	plan->custom_private =
-		list_make3(makeConst(OIDOID, -1, InvalidOid, sizeof(Oid),
-							 ObjectIdGetDatum(choose_index(rel, &wanted)), false, true),
-				   number_constant(rel->tuples), number_constant(rel->pages));
+	plan->custom_private = list_make4(
+		makeConst(OIDOID, -1, InvalidOid, sizeof(Oid), ObjectIdGetDatum(choose_index(rel, &wanted)),
+				  false, true),
+		number_constant(rel->tuples), number_constant(rel->pages),
+		makeBoolConst(needs_only(rel, bb_membership_column(&wanted), path, plan->scan.plan.qual),
+					  false));
 	plan->methods = &bb_scan_methods;
 	return &plan->scan.plan;
 }

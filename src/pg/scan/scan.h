@@ -25,7 +25,8 @@ enum
 {
 	BB_PLAN_INDEX, /* oid; InvalidOid for none */
 	BB_PLAN_ROWS,  /* double precision: the table's size, as the planner saw it */
-	BB_PLAN_PAGES
+	BB_PLAN_PAGES,
+	BB_PLAN_KEY_ONLY /* boolean: the query needs no other column of the table */
 };
 
 /*
