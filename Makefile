@@ -29,7 +29,7 @@ SHLIB_LINK = -lm
 override with_llvm = no
 
 # These targets install what is missing first, so they must work where PGXS is not there yet.
-SCRIPTED = test demo bench interop sanitize fuzz lint other-cpus slow-test
+SCRIPTED = test demo bench interop sanitize fuzz lint other-cpus slow-test dist deb
 ifneq ($(filter-out $(SCRIPTED) build/%,$(or $(MAKECMDGOALS),all)),)
 PGXS := $(shell $(PG_CONFIG) --pgxs)
 ifeq ($(wildcard $(PGXS)),)

@@ -97,7 +97,7 @@ write_merged(BbWriter *writer, BbOp op, Pair *pair)
 			right_key = bb_cursor_seek(&pair->right, right_key + 1);
 			continue;
 		}
-		bb_reader_chunk(left, &chunk);
+		bb_reader_peek(left, &chunk);
 		bb_writer_add(writer, left->key, &chunk);
 	}
 }

@@ -206,7 +206,7 @@ bb_reader_count(const BbReader *reader)
 	return chunk.count;
 }
 
-/* The chunk, fit only for the functions of chunk_search.c. It lasts until another is read. */
+/* The chunk, fit only for chunk_search.c and for a writer. It lasts until another is read. */
 BB_INLINE void
 bb_reader_peek(BbReader *reader, BbChunk *chunk)
 {
