@@ -1,6 +1,7 @@
 """Every operation on bitmaps, over sets of every size and shape, beside pg_roaringbitmap."""
 
 import re
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -247,6 +248,7 @@ def copy_queries(
 
 
 def results_for(session: Session, table: Table, wanted: str) -> Iterator[Result]:
+    print(f"Timing {table.label} ...", file=sys.stderr)
     for operation in OPERATIONS:
         if re.search(wanted, operation.name):
             rivals = [query_for(operation, table, peer) for peer in table.peers if operation.theirs]

@@ -237,7 +237,9 @@ fused_expression(FunctionCallInfo fcinfo, BbOperand *operands)
 
 	if (fused == NULL || !fused->is_constant)
 		fused = prepare_fused(fcinfo);
-	for (int i = 1; i < PG_NARGS(); i++)
+
+	/* Every formula has at least one operand. */
+	for (int i = 1; i == 1 || i < PG_NARGS(); i++)
 		read_operand(&operands[i - 1], fcinfo, i, fused->types[i]);
 	return bb_formula_expression(&fused->formula, operands);
 }
