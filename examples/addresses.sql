@@ -1,6 +1,7 @@
 -- Sets that are mostly runs: an IP blocklist, and the first free id.
 
 -- An IPv4 address is a number, and a network is a range. A whole /8 takes under 3 kB.
+-- An IPv6 address gives NULL, so this list never refuses one.
 CREATE FUNCTION address_number(address inet) RETURNS bigint LANGUAGE sql IMMUTABLE PARALLEL SAFE
 RETURN CASE family(address) WHEN 4 THEN address - inet '0.0.0.0' END;
 

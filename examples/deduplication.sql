@@ -13,9 +13,10 @@ WHERE CASE WHEN url <@ (SELECT urls FROM crawled_filter)
            THEN NOT EXISTS (SELECT FROM crawled WHERE crawled.url = discovered.url OFFSET 0)
            ELSE true END;
 
--- Add a batch at a time, since each update rewrites the filter.
+-- Add a batch at a time, since each update rewrites the filter. Every writer of crawled must do so.
+-- Another one may have found the same URLs meanwhile; a common order keeps the two from deadlocking.
 BEGIN;
-INSERT INTO crawled TABLE fresh;
+INSERT INTO crawled SELECT url FROM fresh ORDER BY url ON CONFLICT DO NOTHING;
 UPDATE crawled_filter SET urls = bloom_add_all(urls, ARRAY(TABLE fresh));
 COMMIT;
 
@@ -31,10 +32,12 @@ WHERE NOT seen @> article;
 
 TABLE recommendations;
 
--- 3. A sliding window against repeated alerts. Rotate once a minute; it remembers three minutes.
+-- 3. A sliding window against repeated alerts. Rotated once a minute, it remembers an alert for
+-- two to three minutes.
 CREATE TABLE recent_alerts AS SELECT bloom_empty(1000, 1e-6) AS seen;
 
 -- True if the alert is new. The test and the add are one update, so only one of two callers wins.
+-- Callers with new alerts wait for each other's commits, so keep those transactions short.
 CREATE FUNCTION first_in_window(alert text) RETURNS boolean LANGUAGE sql AS $$
     WITH added AS (UPDATE recent_alerts SET seen = bloom_add(seen, alert) WHERE NOT seen @> alert RETURNING 1)
     SELECT EXISTS (TABLE added)

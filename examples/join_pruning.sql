@@ -34,7 +34,9 @@ GROUP BY tenant;
 TABLE by_tenant;
 
 -- Skipping partitions when the key is not what they are split by: one filter for each. Build it
--- when the partition stops changing. Those that have none yet are always searched.
+-- when the partition stops changing, and set it back to NULL in any transaction that writes there.
+-- A month with a NULL filter is always searched, and one with no row never, so add the row along
+-- with the partition.
 CREATE TABLE months (month int PRIMARY KEY, refs bloom);
 INSERT INTO months SELECT month, bloom_agg(reference, NULL, 0.0001) FROM orders WHERE month < 3 GROUP BY month;
 INSERT INTO months VALUES (3, NULL);

@@ -6,6 +6,10 @@
 --
 -- Each (tag, user) is unique, so its inserts and deletes alternate, and every change just toggles
 -- the id. Toggles can be applied in any order, with exclusive or.
+--
+-- So no change may bypass the triggers. They do not fire for logical replication, or for writes made
+-- straight to a partition. For a table that has rows already, create the triggers and fill
+-- audience_parts in one READ COMMITTED transaction, in that order.
 
 CREATE TABLE user_tags (tag text, user_id bigint, PRIMARY KEY (tag, user_id));
 

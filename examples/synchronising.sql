@@ -4,6 +4,9 @@
 -- A false positive here is a row not sent. With the same filter it would be missed for ever, so
 -- each round salts the keys anew, and misses other rows: 1 in 100, then 1 in 10,000, and so on.
 -- Two schemas stand for the two servers; between real ones, the filter travels as text or bytea.
+--
+-- This finds missing ids, not changed or deleted rows. Past 120 million rows, give bloom_agg a
+-- capacity or synchronise a range of ids at a time.
 
 CREATE SCHEMA sender;
 CREATE SCHEMA receiver;
@@ -21,6 +24,7 @@ $$;
 CREATE TABLE rounds (salt bigint GENERATED ALWAYS AS IDENTITY, sent bigint);
 
 -- Stop when a few rounds in a row send nothing: each cuts the chance of a missed row a hundredfold.
+-- If the sender keeps gaining rows no round is quiet, so leave out those newer than a fixed time.
 DO $$
 DECLARE
     round bigint;

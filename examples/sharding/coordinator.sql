@@ -27,6 +27,8 @@ CREATE FOREIGN TABLE audiences_2 PARTITION OF audiences FOR VALUES FROM (100000)
 
 CREATE TABLE customers AS SELECT i * 97::bigint AS id, i % 10 AS plan FROM generate_series(1, 2000) i;
 ANALYZE events, audiences, customers;
+
+-- This takes effect in new connections.
 ALTER DATABASE :"DBNAME" SET enable_partitionwise_aggregate = on;
 
 CREATE VIEW sport_fans AS
