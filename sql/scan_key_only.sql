@@ -38,5 +38,28 @@ FETCH PRIOR FROM found;
 DELETE FROM users WHERE CURRENT OF found RETURNING id;
 COMMIT;
 
-DROP TABLE users;
+-- It does so too when the index points at an earlier version of the row, which VACUUM has removed.
+DELETE FROM users WHERE id = 40001;
+VACUUM users;
+UPDATE users SET digit = 9 WHERE id = 40000;
+VACUUM users;
+BEGIN;
+DECLARE found CURSOR FOR SELECT id FROM users WHERE id <@ '{40000,50000}'::bitmap;
+FETCH found;
+DELETE FROM users WHERE CURRENT OF found RETURNING id;
+COMMIT;
+
+-- Under SERIALIZABLE a page is locked as soon as the search relies on it, not when its row is returned.
+BEGIN;
+CREATE TABLE frozen (id integer);
+COPY frozen FROM PROGRAM 'seq 20000' (FREEZE);
+CREATE INDEX ON frozen (id);
+COMMIT;
+ANALYZE frozen;
+BEGIN ISOLATION LEVEL SERIALIZABLE;
+SELECT id FROM frozen WHERE id <@ '{100,10000}'::bitmap LIMIT 1;
+SELECT locktype, count(*) FROM pg_locks WHERE mode = 'SIReadLock' AND relation = 'frozen'::regclass GROUP BY 1;
+COMMIT;
+
+DROP TABLE users, frozen;
 DROP SCHEMA scratch CASCADE;

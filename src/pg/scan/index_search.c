@@ -137,7 +137,11 @@ spend_on_descents(const BbSource *ids, double effort)
 	return effort;
 }
 
-/* The map is read while the entry's index page is pinned, so VACUUM cannot have removed its row. */
+/*
+ * The map is read while the entry's index page is pinned, so VACUUM cannot have removed its row. A
+ * row that it vouches for counts as read now: a SERIALIZABLE writer that came between this and a
+ * later predicate lock would go unnoticed.
+ */
 static void
 record(BbIndexSearch *search, ItemPointer place)
 {
@@ -147,6 +151,8 @@ record(BbIndexSearch *search, ItemPointer place)
 	if (search->key_only)
 	{
 		visible = VM_ALL_VISIBLE(search->scan->heapRelation, block, &search->visibility_map);
+		if (visible)
+			PredicateLockPage(search->scan->heapRelation, block, search->scan->xs_snapshot);
 		search->ids[search->count] = entry_id(search);
 	}
 	search->places[search->count++] =
@@ -233,12 +239,8 @@ bb_index_search_fetch(BbIndexSearch *search, int64 number, TupleTableSlot *slot)
 									   &call_again, NULL);
 	}
 
-	/* As an index-only scan does, with the row's place for WHERE CURRENT OF. */
-	PredicateLockPage(scan->heapRelation, ItemPointerGetBlockNumber(&place), scan->xs_snapshot);
 	ExecStoreAllNullTuple(slot);
 	slot->tts_values[column] = key_datum(search, search->ids[number]);
 	slot->tts_isnull[column] = false;
-	slot->tts_tid = place;
-	slot->tts_tableOid = RelationGetRelid(scan->heapRelation);
 	return true;
 }

@@ -16,6 +16,7 @@
 #include "miscadmin.h"
 #include "pgstat.h"
 #include "storage/bufmgr.h"
+#include "tcop/pquery.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
@@ -138,6 +139,17 @@ test_keys(ScanNode *node, const Datum *keys, int count, bool *found, double rows
 	MemoryContextSwitchTo(caller);
 }
 
+/*
+ * WHERE CURRENT OF can ask a named cursor for its row's place, and only the table knows that: after
+ * a HOT update the index points at the start of the chain.
+ */
+static bool
+runs_as_cursor(const EState *estate)
+{
+	return ActivePortal != NULL && ActivePortal->name[0] != '\0' &&
+		   ActivePortal->queryDesc != NULL && ActivePortal->queryDesc->estate == estate;
+}
+
 static bool
 search_index(ScanNode *node)
 {
@@ -150,7 +162,8 @@ search_index(ScanNode *node)
 	if (node->search.scan == NULL)
 		bb_index_search_open(&node->search, node->base.ss.ss_currentRelation, index,
 							 exec_rt_fetch(table, estate)->rellockmode, estate->es_snapshot,
-							 DatumGetBool(plan_constant(node, BB_PLAN_KEY_ONLY)));
+							 DatumGetBool(plan_constant(node, BB_PLAN_KEY_ONLY)) &&
+								 !runs_as_cursor(estate));
 
 	MemoryContext caller = MemoryContextSwitchTo(node->set_context->ecxt_per_tuple_memory);
 	bool found = bb_index_search_run(&node->search, node->set.value,
