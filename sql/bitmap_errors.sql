@@ -37,6 +37,7 @@ SELECT call, outcome(call) FROM unnest(ARRAY[
 	$$bitmap_shift('{1,9223372036854775800}', 8)$$, $$bitmap_shift('{-1}', -9223372036854775808)$$,
 	$$bitmap_slice('{1}', -2, 1)$$, $$bitmap_slice('{1}', 0, -1)$$, $$bitmap_split('{1}', 0)$$,
 	$$bitmap_sample('{1}', -1)$$, $$bitmap_sample('{0..9999999999}', 5000000000)$$,
+	$$bitmap_sample('{0..99999999999}', 300000000)$$, $$bitmap_sample('{0..9999999999}', 9850000000)$$,
 	$$SELECT bitmap_at_least_agg(b, 0) FROM samples$$, $$SELECT bitmap_at_least_agg(b, NULL) FROM samples$$,
 	$$SELECT bitmap_at_least_agg(b, length(name)) FROM samples$$,
 	$$SELECT bitmap_segment_agg(name, b, NULL) FROM samples$$,

@@ -1,6 +1,7 @@
 /*
  * Drawing members uniformly. Positions are drawn with replacement until enough differ, and then
- * looked up in order. Only integers are used, so a seed gives the same sample on every machine.
+ * looked up in order. The draw uses only integers, so a seed gives the same sample on every
+ * machine.
  */
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/fold.h"
@@ -23,6 +24,42 @@ draw_below(uint64_t *state, uint64_t bound)
 		if (value < bound)
 			return value;
 	}
+}
+
+/* A chunk this full on average is all but certain to hold more than BB_MAX_SPARSE. */
+#define SURELY_DENSE (BB_MAX_SPARSE + 300)
+
+/*
+ * A little under what the drawn positions take as a bitmap. Only where there are very many does it
+ * matter, and then each chunk has close to its share of them, and 3 bytes or more of directory.
+ */
+static double
+size_of_positions(uint64_t drawn, uint64_t total)
+{
+	double chunks = (double) total / BB_CHUNK_IDS;
+	double each = (double) drawn / chunks;
+	double payload = each > SURELY_DENSE ? BB_BITS_SIZE : BB_MIN(2 * each, each + BB_BLOCKS);
+
+	return chunks * (payload + 3 * BB_MIN(each, 1));
+}
+
+/*
+ * Likewise for what is left when this share of the members is taken out. Each hole starts a run,
+ * and no other encoding but the bitset takes less than a byte a member. The margin is for chunks
+ * that chance puts on the cheaper side of that choice.
+ */
+static double
+size_of_rest(BbReader *reader, double share)
+{
+	double size = 0;
+
+	for (bb_reader_rewind(reader); bb_reader_next(reader) != BB_AFTER_KEYS;)
+	{
+		double kept = bb_reader_count(reader) * (1 - share);
+
+		size += BB_MIN(kept * BB_MIN(sizeof(BbRun) * share, 1), BB_BITS_SIZE);
+	}
+	return 0.98 * size;
 }
 
 /* At most half are wanted, so each round at least halves what is missing. */
@@ -85,8 +122,9 @@ bb_bitmap_sample(BbReader *reader, uint64_t count, uint64_t seed)
 	/* For more than half, draw those to leave out. */
 	uint64_t drawn = BB_MIN(count, total - count);
 
-	/* No encoding takes less than a bit for each position, or a byte for each one drawn. */
-	bb_check_value_size((double) BB_MIN(total / 8, drawn));
+	bb_check_value_size(size_of_positions(drawn, total));
+	if (drawn < count && drawn > BB_MAX_VALUE_SIZE / sizeof(BbRun))
+		bb_check_value_size(size_of_rest(reader, (double) drawn / (double) total));
 
 	BbBuffer positions = draw_positions(drawn, total, seed);
 	BbSource position_source = bb_buffer_source(&positions);
