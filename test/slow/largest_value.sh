@@ -16,6 +16,11 @@ check 'a larger one is refused' 'ERROR:  54000' \
 	"$(sql 'SELECT bitmap_min(b | bitmap_shift(b, 4000000000)) FROM large')"
 check 'scanned against' 5000 "$(sql 'CREATE TABLE ids AS SELECT generate_series(1, 10000) AS id' \
 	'SELECT count(*) FROM ids WHERE id <@ (SELECT b FROM large)')"
+check "a worker's state can be larger than a value" 1100000000 "$(sql \
+	"CREATE TABLE tagged WITH (parallel_workers = 2) AS
+		SELECT tag, b & int8range(0, 2200000000) AS b FROM large, unnest('{a,b}'::text[]) tag" \
+	'SET parallel_setup_cost = 0' 'SET parallel_tuple_cost = 0' \
+	"SELECT bitmap_cardinality(bitmap_segment_agg(tag, b, 'a & b')) FROM tagged" 'DROP TABLE tagged')"
 
 createdb restored
 pg_dump | PGDATABASE=restored sql >/dev/null

@@ -244,14 +244,17 @@ TEST(folds_and_their_merging)
 		BbFold worker = fold;
 		uint32_t *tallies = bb_alloc_zero((size_t) UNIVERSE * sizeof(uint32_t));
 		uint32_t inputs = 2 + (uint32_t) (test_random(&seed) % (round % 6 == 5 ? 150 : 40));
-		BbBuffer saved = {0};
 		Model expected = {0};
 
 		for (uint32_t i = 0; i < inputs; i++)
 			feed(i % 3 ? &fold : &worker, tallies, &seed);
 		bb_fold_compact(&worker);
-		bb_fold_save(&worker, &saved);
-		CHECK(bb_fold_absorb(&fold, saved.data) == saved.size);
+
+		size_t size = bb_fold_saved_size(&worker);
+		uint8_t *saved = bb_alloc(size);
+
+		CHECK(bb_fold_save(&worker, saved) == size);
+		CHECK(bb_fold_absorb(&fold, saved) == size);
 		for (int64_t id = 0; id < UNIVERSE; id++)
 			if (k > 0				? tallies[id] >= k
 				: fold.op == BB_XOR ? tallies[id] % 2

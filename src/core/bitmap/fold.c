@@ -413,19 +413,32 @@ bb_fold_finish(BbFold *fold)
 }
 
 /* A count of parts; then for each its level, its size in 4 bytes, and its bytes. */
-void
-bb_fold_save(const BbFold *fold, BbBuffer *out)
+size_t
+bb_fold_saved_size(const BbFold *fold)
 {
-	*bb_buffer_extend(out, 1) = (uint8_t) fold->part_count;
+	size_t size = 1;
+
+	for (uint32_t i = 0; i < fold->part_count; i++)
+		size += 5 + fold->parts[i].source.size;
+	return size;
+}
+
+size_t
+bb_fold_save(const BbFold *fold, uint8_t *out)
+{
+	size_t at = 1;
+
+	out[0] = (uint8_t) fold->part_count;
 	for (uint32_t i = 0; i < fold->part_count; i++)
 	{
 		const BbPart *part = &fold->parts[i];
-		uint8_t *at = bb_buffer_extend(out, 5 + part->source.size);
 
-		at[0] = part->level;
-		bb_store32(at + 1, (uint32_t) part->source.size);
-		bb_source_read(&part->source, 0, part->source.size, at + 5);
+		out[at] = part->level;
+		bb_store32(out + at + 1, (uint32_t) part->source.size);
+		bb_source_read(&part->source, 0, part->source.size, out + at + 5);
+		at += 5 + part->source.size;
 	}
+	return at;
 }
 
 size_t

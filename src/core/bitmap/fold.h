@@ -83,8 +83,12 @@ extern uint64_t bb_fold_count(BbFold *fold);
 /* Give the result and free the fold. */
 extern BbBuffer bb_fold_finish(BbFold *fold);
 
-/* Append a compact fold's contents, for one of its kind to absorb; that gives the bytes read. */
-extern void bb_fold_save(const BbFold *fold, BbBuffer *out);
+/*
+ * Write a compact fold's contents, for one of its kind to absorb. Each gives the number of bytes,
+ * which can pass the limit on a value, since a fold that counts holds several.
+ */
+extern size_t bb_fold_saved_size(const BbFold *fold);
+extern size_t bb_fold_save(const BbFold *fold, uint8_t *out);
 extern size_t bb_fold_absorb(BbFold *fold, const uint8_t *saved);
 
 #endif

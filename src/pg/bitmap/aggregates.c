@@ -24,6 +24,15 @@ bb_parameter_changed(const char *name)
 			"Parameter \"%s\" differs from an earlier row's.", name);
 }
 
+bytea *
+bb_saved_state(size_t size)
+{
+	bytea *saved = bb_alloc(VARHDRSZ + size);
+
+	SET_VARSIZE(saved, VARHDRSZ + size);
+	return saved;
+}
+
 static BbFold *
 new_fold(FunctionCallInfo fcinfo, BbFold empty)
 {
@@ -135,15 +144,17 @@ bb_sql_bitmap_fold_serialize(PG_FUNCTION_ARGS)
 {
 	BbFold *fold = bb_aggregate_state(fcinfo, 0);
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
-	BbBuffer saved = {0};
 
 	bb_fold_compact(fold);
 	MemoryContextSwitchTo(caller);
-	bb_buffer_extend(&saved, SAVED_HEADER);
-	saved.data[0] = (uint8_t) fold->op;
-	bb_store64(saved.data + 1, fold->at_least);
-	bb_fold_save(fold, &saved);
-	return bb_buffer_datum(saved);
+
+	bytea *saved = bb_saved_state(SAVED_HEADER + bb_fold_saved_size(fold));
+	uint8_t *at = (uint8_t *) VARDATA(saved);
+
+	at[0] = (uint8_t) fold->op;
+	bb_store64(at + 1, fold->at_least);
+	bb_fold_save(fold, at + SAVED_HEADER);
+	PG_RETURN_BYTEA_P(saved);
 }
 
 BB_SQL_FUNCTION(bb_sql_bitmap_fold_deserialize);

@@ -76,13 +76,20 @@ Datum
 bb_sql_bitmap_segment_serialize(PG_FUNCTION_ARGS)
 {
 	const Segment *segment = compact_segment(fcinfo);
-	BbBuffer saved = {0};
+	size_t size = 4 + (size_t) segment->length;
 
-	bb_store32(bb_buffer_extend(&saved, 4), segment->length);
-	bb_buffer_append(&saved, segment->text, segment->length);
 	for (uint32_t i = 0; i < segment->formula.tag_count; i++)
-		bb_fold_save(&segment->folds[i], &saved);
-	return bb_buffer_datum(saved);
+		size += bb_fold_saved_size(&segment->folds[i]);
+
+	bytea *saved = bb_saved_state(size);
+	uint8_t *at = (uint8_t *) VARDATA(saved);
+
+	bb_store32(at, segment->length);
+	memcpy(at + 4, segment->text, segment->length);
+	at += 4 + segment->length;
+	for (uint32_t i = 0; i < segment->formula.tag_count; i++)
+		at += bb_fold_save(&segment->folds[i], at);
+	PG_RETURN_BYTEA_P(saved);
 }
 
 BB_SQL_FUNCTION(bb_sql_bitmap_segment_combine);
