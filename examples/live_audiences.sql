@@ -22,6 +22,7 @@ CREATE INDEX ON audience_changes (tag, part);
 CREATE FUNCTION record_changes() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     IF TG_OP = 'TRUNCATE' THEN
+        PERFORM pg_advisory_xact_lock('audience_parts'::regclass::bigint);  -- wait for a merge
         TRUNCATE audience_parts, audience_changes;
     ELSE
         INSERT INTO audience_changes

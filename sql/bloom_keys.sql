@@ -96,6 +96,10 @@ SELECT meets('ROW(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16)',
 SELECT f @> 2 AS added, f @> 3 AS added_too, f @> 1 AS removed
 FROM (SELECT bloom_remove(bloom_add_all(bloom_add(bloom_agg(1, 9, 1e-9, 'cuckoo'), '2'), '{3}'), '1')) s (f);
 SELECT bloom_remove(bloom_agg(0.1::real, 9, 1e-9, 'counting'), '0.1') @> 0.1::real AS removed;
+SELECT bloom_add(reals, '0.1') @> 0.1::real AS as_real, bloom_add(doubles, '0.1') @> 0.1::float8 AS as_double,
+	bloom_add(reals, '1e300') @> 1e300::float8 AS past_real, bloom_add(reals, 0.1::float8) @> '0.1' AS either,
+	(reals | doubles) @> 0.5 AND (doubles | reals) @> 0.25 AS united
+FROM (SELECT bloom_agg(0.5::real, 10, 1e-9), bloom_agg(0.25::float8, 10, 1e-9)) filters (reals, doubles);
 
 -- One call site meets filters of several types, and rows of several shapes.
 SELECT f @> '1' AS found FROM (VALUES (bloom_add(bloom_empty(9), 1)), (bloom_add(bloom_empty(9), true)),

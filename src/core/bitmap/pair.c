@@ -14,6 +14,8 @@ typedef struct Pair
 BB_INLINE void
 open_pair(Pair *pair, BbOp op, const BbOperand operands[2])
 {
+	if (operands[0].is_range)
+		__builtin_unreachable();
 	bb_cursor_open(&pair->left, &operands[0]);
 	bb_cursor_open(&pair->right, &operands[1]);
 	if (op == BB_OR || op == BB_XOR)

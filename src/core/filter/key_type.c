@@ -11,7 +11,7 @@ static const char *const family_names[UINT8_MAX + 1] = {
 	[BB_FAMILY_BOOLEAN] = "boolean",	 [BB_FAMILY_DATE] = "date",
 	[BB_FAMILY_TIMESTAMP] = "timestamp", [BB_FAMILY_TIMESTAMPTZ] = "timestamptz",
 	[BB_FAMILY_INET] = "inet",			 [BB_FAMILY_ENUM] = "enum",
-	[BB_FAMILY_INNER_ROW] = "row",
+	[BB_FAMILY_INNER_ROW] = "row",		 [BB_FAMILY_REAL] = "float",
 };
 
 BbKeyType
@@ -45,7 +45,8 @@ bb_key_type_is_valid(const BbKeyType *type)
 	{
 		at += strspn(at, "[");
 		if (family_names[(uint8_t) *at] == NULL ||
-			*at == (at == letters ? BB_FAMILY_INNER_ROW : BB_FAMILY_INT32))
+			(at == letters ? *at == BB_FAMILY_INNER_ROW
+						   : *at == BB_FAMILY_INT32 || *at == BB_FAMILY_REAL))
 			return false;
 		at++;
 	}
@@ -89,7 +90,12 @@ bb_key_type_name(const BbKeyType *type)
 bool
 bb_key_type_unify(BbKeyType *type, const BbKeyType *other)
 {
-	if (!bb_key_type_is_set(type))
+	char first = type->letters[0];
+	char second = other->letters[0];
+
+	/* Reals and doubles together are doubles, as in SQL. */
+	if (!bb_key_type_is_set(type) || (first == BB_FAMILY_REAL && second == BB_FAMILY_FLOAT))
 		*type = *other;
-	return !bb_key_type_is_set(other) || bb_key_type_equal(type, other);
+	return (first == BB_FAMILY_FLOAT && second == BB_FAMILY_REAL) || !bb_key_type_is_set(other) ||
+		   bb_key_type_equal(type, other);
 }

@@ -19,6 +19,7 @@ typedef enum BbFamily
 	BB_FAMILY_NUMBER = 'n',
 	BB_FAMILY_INT32 = 'i', /* numbers as Guava's integer funnel hashes them */
 	BB_FAMILY_FLOAT = 'f',
+	BB_FAMILY_REAL = 'g', /* floats whose first key was a real, so that text is read as one */
 	BB_FAMILY_STRING = 's',
 	BB_FAMILY_BYTEA = 'x',
 	BB_FAMILY_UUID = 'u',

@@ -1,5 +1,7 @@
 #include "pg/filter/hasher.h"
 
+#include <math.h>
+
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -59,7 +61,8 @@ own_key_type(const BbHasher *hasher)
 	StringInfoData letters;
 
 	if (encoder->family != BB_FAMILY_ARRAY && !hashes_rows(hasher))
-		return (BbKeyType){{(char) encoder->family}};
+		return (BbKeyType){
+			{(char) (encoder->type == FLOAT4OID ? BB_FAMILY_REAL : encoder->family)}};
 	initStringInfo(&letters);
 	appendStringInfoChar(&letters, hashes_rows(hasher) ? BB_FAMILY_ROW : BB_FAMILY_ARRAY);
 	for (int i = 0; i < encoder->part_count; i++)
@@ -93,7 +96,7 @@ bb_hasher_key_type(BbHasher *hasher, Datum key)
 static bool
 fit_field(BbEncoder *encoder, const char **letters)
 {
-	BbFamily family = (BbFamily) * *letters;
+	BbFamily family = **letters == BB_FAMILY_REAL ? BB_FAMILY_FLOAT : (BbFamily) letters[0][0];
 
 	if (family == BB_FAMILY_NONE)
 		return false;
@@ -224,6 +227,28 @@ trims(const BbHasher *hasher)
 	return hasher->scheme != BB_SCHEME_MURMUR || hasher->encoder.type == BPCHAROID;
 }
 
+/* Text that has been read as a double, read again as a real if it is within a real's range. */
+static void
+read_as_real(Datum key, BbKeyBytes *bytes)
+{
+	float real = strtof(TextDatumGetCString(key), NULL);
+
+	if (real != 0 && !isinf(real))
+		bb_store64(bytes->small, bb_float_bits(real));
+}
+
+/* A key's bytes in its usual reading, or in the other one. */
+static void
+encode_reading(BbHasher *hasher, Datum key, bool other, BbKeyBytes *bytes)
+{
+	BbEncoder *encoder = &hasher->encoder;
+
+	bb_encode(encoder, key, trims(hasher) != (other && encoder->as == BB_FAMILY_STRING), bytes);
+	if (encoder->family == BB_FAMILY_STRING && encoder->as == BB_FAMILY_FLOAT &&
+		(hasher->target.letters[0] == BB_FAMILY_REAL) != other)
+		read_as_real(key, bytes);
+}
+
 static pg_noinline BbHash
 hash_encoded(BbHasher *hasher, Datum key)
 {
@@ -238,7 +263,7 @@ hash_encoded(BbHasher *hasher, Datum key)
 			check_fit(hasher);
 		hasher->row_is_checked = true;
 	}
-	bb_encode(&hasher->encoder, key, trims(hasher), &bytes);
+	encode_reading(hasher, key, false, &bytes);
 	MemoryContextSwitchTo(caller);
 	return hash_bytes(hasher->scheme, bytes.data, bytes.length);
 }
@@ -305,16 +330,8 @@ bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash)
 	BbKeyBytes first;
 	BbKeyBytes other;
 
-	bb_encode(&hasher->encoder, key, trims(hasher), &first);
-	if (hasher->encoder.as == BB_FAMILY_STRING)
-		bb_encode(&hasher->encoder, key, !trims(hasher), &other);
-	else
-	{
-		/* The text has just been read as a double, so this cannot fail. */
-		bb_store64(other.small, bb_float_bits(strtof(TextDatumGetCString(key), NULL)));
-		other.data = other.small;
-		other.length = sizeof(double);
-	}
+	encode_reading(hasher, key, false, &first);
+	encode_reading(hasher, key, true, &other);
 	MemoryContextSwitchTo(caller);
 	if (other.length == first.length && memcmp(other.data, first.data, first.length) == 0)
 		return false;

@@ -59,7 +59,7 @@ extern void bb_hash_keys(BbHasher *hasher, const Datum *keys, size_t count, uint
 
 /*
  * Some keys may have been added under another hash: in "classic", a string with or without its
- * trailing spaces, and among floats, text that was read as real. Probes try that one too. For a
+ * trailing spaces, and among floats, text as a real or as a double. Probes try that one too. For a
  * hasher with has_two_readings; false if this key has only one.
  */
 extern bool bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash);
