@@ -40,9 +40,9 @@ COMMIT;
 
 -- It does so too when the index points at an earlier version of the row, which VACUUM has removed.
 DELETE FROM users WHERE id = 40001;
-VACUUM users;
+VACUUM (INDEX_CLEANUP ON) users;
 UPDATE users SET digit = 9 WHERE id = 40000;
-VACUUM users;
+VACUUM (INDEX_CLEANUP ON) users;
 BEGIN;
 DECLARE found CURSOR FOR SELECT id FROM users WHERE id <@ '{40000,50000}'::bitmap;
 FETCH found;
