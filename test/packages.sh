@@ -39,6 +39,10 @@ try() {
 }
 
 need_packages git unzip
+need_build_tools
+
+# Staging puts a pg_config with no headers first on the PATH.
+PG_CONFIG=$(command -v "$PG_CONFIG")
 stage_server
 start_cluster main
 for way in archive package clone; do
