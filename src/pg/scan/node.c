@@ -141,12 +141,13 @@ test_keys(ScanNode *node, const Datum *keys, int count, bool *found, double rows
 
 /*
  * WHERE CURRENT OF can ask a named cursor for its row's place, and only the table knows that: after
- * a HOT update the index points at the start of the chain.
+ * a HOT update the index points at the start of the chain. The portal of EXECUTE has a name, but is
+ * hidden and is no cursor.
  */
 static bool
 runs_as_cursor(const EState *estate)
 {
-	return ActivePortal != NULL && ActivePortal->name[0] != '\0' &&
+	return ActivePortal != NULL && ActivePortal->visible && ActivePortal->name[0] != '\0' &&
 		   ActivePortal->queryDesc != NULL && ActivePortal->queryDesc->estate == estate;
 }
 
