@@ -7,38 +7,37 @@
 
 typedef struct Pair
 {
-	BbCursor left;
-	BbCursor right;
+	BbCursor operands[2];
+	BbCursor *left; /* the two, in the order in which they are walked */
+	BbCursor *right;
 } Pair;
 
 BB_INLINE void
 open_pair(Pair *pair, BbOp op, const BbOperand operands[2])
 {
+	BbCursor *first = &pair->operands[0];
+	BbCursor *second = &pair->operands[1];
+
 	if (operands[0].is_range)
 		__builtin_unreachable();
-	bb_cursor_open(&pair->left, &operands[0]);
-	bb_cursor_open(&pair->right, &operands[1]);
+	bb_cursor_open(first, &operands[0]);
+	bb_cursor_open(second, &operands[1]);
 	if (op == BB_OR || op == BB_XOR)
-		bb_cursor_check_size(&pair->right);
+		bb_cursor_check_size(second);
 
-	/* The reader of the smaller goes first, so that the larger can be probed. */
-	if (op == BB_AND && pair->right.reader != NULL &&
-		pair->right.reader->cardinality < pair->left.reader->cardinality)
-	{
-		BbReader *smaller = pair->right.reader;
+	/* The smaller goes first, so that the larger can be probed. */
+	bool swap = op == BB_AND && second->reader != NULL &&
+				second->reader->cardinality < first->reader->cardinality;
 
-		pair->right.reader = pair->left.reader;
-		pair->left.reader = smaller;
-	}
+	pair->left = swap ? second : first;
+	pair->right = swap ? first : second;
 }
 
 BB_INLINE void
-close_pair(Pair *pair, const BbOperand operands[2])
+close_pair(Pair *pair)
 {
-	if (operands[0].reader == NULL)
-		bb_reader_close(&pair->left.own_reader);
-	if (operands[1].reader == NULL && !operands[1].is_range)
-		bb_reader_close(&pair->right.own_reader);
+	bb_cursor_close(&pair->operands[0]);
+	bb_cursor_close(&pair->operands[1]);
 }
 
 /* Write the left's chunk OP the right's. */
@@ -48,13 +47,13 @@ write_both(BbWriter *writer, BbOp op, Pair *pair, int64_t key)
 	BbAccumulator result;
 	BbChunk right;
 
-	if (op == BB_AND_NOT && bb_cursor_covers(&pair->right, key))
+	if (op == BB_AND_NOT && bb_cursor_covers(pair->right, key))
 		return;
-	bb_reader_chunk(pair->left.reader, &result.value);
+	bb_reader_chunk(pair->left->reader, &result.value);
 	if (op == BB_OR || op == BB_XOR ||
-		!bb_filter_by_probing(&result, pair->right.reader, op == BB_AND))
+		!bb_filter_by_probing(&result, pair->right->reader, op == BB_AND))
 	{
-		bb_cursor_chunk(&pair->right, key, &right);
+		bb_cursor_chunk(pair->right, key, &right);
 		bb_accumulate(&result, op, &right);
 	}
 	bb_writer_add(writer, key, &result.value);
@@ -63,32 +62,32 @@ write_both(BbWriter *writer, BbOp op, Pair *pair, int64_t key)
 BB_INLINE void
 write_intersection(BbWriter *writer, Pair *pair)
 {
-	BbReader *left = pair->left.reader;
+	BbReader *left = pair->left->reader;
 
-	if (pair->right.reader != NULL)
-		while (bb_readers_meet(left, pair->right.reader))
+	if (pair->right->reader != NULL)
+		while (bb_readers_meet(left, pair->right->reader))
 			write_both(writer, BB_AND, pair, left->key);
-	else if (pair->right.first <= pair->right.last)
-		for (bb_reader_find(left, bb_key(pair->right.first)); left->key <= bb_key(pair->right.last);
-			 bb_reader_next(left))
+	else if (pair->right->first <= pair->right->last)
+		for (bb_reader_find(left, bb_key(pair->right->first));
+			 left->key <= bb_key(pair->right->last); bb_reader_next(left))
 			write_both(writer, BB_AND, pair, left->key);
 }
 
 BB_INLINE void
 write_merged(BbWriter *writer, BbOp op, Pair *pair)
 {
-	BbReader *left = pair->left.reader;
-	int64_t right_key = bb_cursor_seek(&pair->right, BB_MIN_KEY);
+	BbReader *left = pair->left->reader;
+	int64_t right_key = bb_cursor_seek(pair->right, BB_MIN_KEY);
 	BbChunk chunk;
 
 	for (bb_reader_next(left);; bb_reader_next(left))
 	{
 		if (op == BB_AND_NOT && right_key < left->key)
 			right_key =
-				left->key == BB_AFTER_KEYS ? left->key : bb_cursor_seek(&pair->right, left->key);
-		for (; right_key < left->key; right_key = bb_cursor_seek(&pair->right, right_key + 1))
+				left->key == BB_AFTER_KEYS ? left->key : bb_cursor_seek(pair->right, left->key);
+		for (; right_key < left->key; right_key = bb_cursor_seek(pair->right, right_key + 1))
 		{
-			bb_cursor_chunk(&pair->right, right_key, &chunk);
+			bb_cursor_chunk(pair->right, right_key, &chunk);
 			bb_writer_add(writer, right_key, &chunk);
 		}
 		if (left->key == BB_AFTER_KEYS)
@@ -96,7 +95,7 @@ write_merged(BbWriter *writer, BbOp op, Pair *pair)
 		if (left->key == right_key)
 		{
 			write_both(writer, op, pair, right_key);
-			right_key = bb_cursor_seek(&pair->right, right_key + 1);
+			right_key = bb_cursor_seek(pair->right, right_key + 1);
 			continue;
 		}
 		bb_reader_peek(left, &chunk);
@@ -112,13 +111,13 @@ bb_evaluate_pair(BbOp op, const BbOperand operands[2])
 
 	open_pair(&pair, op, operands);
 
-	uint64_t left = bb_cursor_bytes(&pair.left);
-	uint64_t right = bb_cursor_bytes(&pair.right);
+	uint64_t left = bb_cursor_bytes(pair.left);
+	uint64_t right = bb_cursor_bytes(pair.right);
 
 	if (op == BB_AND)
 	{
 		/* Each chunk of a range can stand for a whole bitset. */
-		bb_writer_begin(&writer, BB_MIN(left, pair.right.reader != NULL ? right : right * 512));
+		bb_writer_begin(&writer, BB_MIN(left, pair.right->reader != NULL ? right : right * 512));
 		write_intersection(&writer, &pair);
 	}
 	else
@@ -126,7 +125,7 @@ bb_evaluate_pair(BbOp op, const BbOperand operands[2])
 		bb_writer_begin(&writer, left + (op == BB_AND_NOT ? 0 : right));
 		write_merged(&writer, op, &pair);
 	}
-	close_pair(&pair, operands);
+	close_pair(&pair);
 	return bb_writer_finish(&writer);
 }
 
@@ -148,12 +147,12 @@ count_in_both(BbReader *left, BbReader *right)
 BB_INLINE uint64_t
 count_common(Pair *pair, uint64_t enough)
 {
-	BbReader *left = pair->left.reader;
-	BbReader *right = pair->right.reader;
+	BbReader *left = pair->left->reader;
+	BbReader *right = pair->right->reader;
 	uint64_t count = 0;
 
 	if (right == NULL)
-		return bb_bitmap_count_between(left, pair->right.first, pair->right.last);
+		return bb_bitmap_count_between(left, pair->right->first, pair->right->last);
 	while (count < enough && bb_readers_meet(left, right))
 		count += count_in_both(left, right);
 	return count;
@@ -166,19 +165,18 @@ bb_evaluate_pair_count(BbOp op, const BbOperand operands[2])
 
 	open_pair(&pair, BB_AND, operands);
 	if (op == BB_OR || op == BB_XOR)
-		bb_cursor_check_size(&pair.right);
+		bb_cursor_check_size(pair.right);
 
 	/* The headers give the rest, so only the chunks that both have are visited. */
 	uint64_t common = count_common(&pair, UINT64_MAX);
-	uint64_t left =
-		(operands[0].reader != NULL ? operands[0].reader : &pair.left.own_reader)->cardinality;
-	uint64_t both_sizes = pair.left.reader->cardinality;
+	uint64_t left = pair.operands[0].reader->cardinality;
+	uint64_t both_sizes = pair.left->reader->cardinality;
 
-	if (pair.right.reader != NULL)
-		both_sizes += pair.right.reader->cardinality;
-	else if (pair.right.first <= pair.right.last)
-		both_sizes += (uint64_t) pair.right.last - (uint64_t) pair.right.first + 1;
-	close_pair(&pair, operands);
+	if (pair.right->reader != NULL)
+		both_sizes += pair.right->reader->cardinality;
+	else if (pair.right->first <= pair.right->last)
+		both_sizes += (uint64_t) pair.right->last - (uint64_t) pair.right->first + 1;
+	close_pair(&pair);
 	return op == BB_AND		  ? common
 		   : op == BB_AND_NOT ? left - common
 		   : op == BB_OR	  ? both_sizes - common
