@@ -2,8 +2,12 @@
 # Installing what a script needs. Source this file.
 
 # install_packages PACKAGE...: say so and install them on Debian or Ubuntu; elsewhere, name them.
+#
+# Every package that is there already keeps its version, since upgrading a server or its libraries
+# restarts its clusters. Left to itself, apt would upgrade a server along with its new headers.
 install_packages() {
 	local -a as_root=()
+	local pins status=0
 	(($# > 0)) || return 0
 	if ((EUID != 0)); then
 		as_root=(sudo)
@@ -14,8 +18,16 @@ install_packages() {
 	fi
 	echo "Installing missing packages: $*" >&2
 	"${as_root[@]}" apt-get update -qq >&2
-	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-		apt-get install -y -qq --no-install-recommends "$@" >&2
+	pins=$(mktemp)
+	printf '%s\n' 'Package: *' 'Pin: release a=now' 'Pin-Priority: 1001' >"$pins"
+	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 apt-get install -y -qq \
+		--no-install-recommends --no-upgrade --no-remove -o Dir::Etc::Preferences="$pins" "$@" >&2 ||
+		status=$?
+	rm -f "$pins"
+	if ((status != 0)); then
+		echo "They could not be installed without changing other packages. Please install them: $*" >&2
+	fi
+	return "$status"
 }
 
 # need_packages PACKAGE...: install those of these Debian packages that are missing.
@@ -34,6 +46,17 @@ need_packages() {
 	install_packages "${missing[@]}"
 }
 
+# beside_server PACKAGE SERVER: the package, at the installed server's version if apt has that.
+beside_server() {
+	local wanted
+	wanted=$1=$(dpkg-query -W -f '${Version}' "$2" 2>/dev/null) || true
+	if [[ -n $(apt-cache show "$wanted" 2>/dev/null) ]]; then
+		echo "$wanted"
+	else
+		echo "$1"
+	fi
+}
+
 # need_build_tools: a compiler, xxHash, and the server and headers that go with $PG_CONFIG.
 need_build_tools() {
 	local -a missing=()
@@ -46,11 +69,10 @@ need_build_tools() {
 			echo "$PG_CONFIG does not lead to a PostgreSQL server and its headers." >&2
 			return 1
 		fi
-		# Match a server that is there already, so that no package of it is replaced.
 		version=$(compgen -G '/usr/lib/postgresql/*/bin/initdb' | cut -d/ -f5 | sort -n | tail -1) ||
 			true
 		if [[ -n $version ]]; then
-			missing+=("postgresql-server-dev-$version")
+			missing+=("$(beside_server "postgresql-server-dev-$version" "postgresql-$version")")
 		else
 			missing+=(postgresql postgresql-server-dev-all)
 		fi
