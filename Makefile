@@ -1,5 +1,6 @@
 EXTENSION = bitbloom
-EXTVERSION = 1.0
+EXTVERSION = 1.1
+LAST_RELEASE = 1.0
 MODULE_big = bitbloom
 PG_CONFIG ?= pg_config
 
@@ -11,12 +12,14 @@ OBJS = $(patsubst %.c,$(OBJECTS)/%.o,$(CORE_SOURCES) $(SERVER_SOURCES))
 # Each server, compiler and set of flags has its own objects, so a switch never links stale ones.
 OBJECTS := build/server-$(firstword $(shell { $(PG_CONFIG) 2> /dev/null; \
 	echo '$(CC) $(COPT) $(EXTRA_CFLAGS)'; cat Makefile; } | cksum))
-DATA_built = bitbloom--$(EXTVERSION).sql
+INSTALL_PARTS = $(sort $(wildcard sql/install/*.sql))
+DATA = $(wildcard sql/releases/*.sql)
+DATA_built = bitbloom--$(EXTVERSION).sql bitbloom--$(LAST_RELEASE)--$(EXTVERSION).sql
 
 # Every test stands alone once "setup" has run.
-TESTS ?= $(filter-out setup,$(sort $(basename $(notdir $(wildcard sql/*.sql)))))
+TESTS ?= $(filter-out setup,$(sort $(basename $(notdir $(wildcard test/sql/*.sql)))))
 REGRESS = setup $(TESTS)
-REGRESS_OPTS = --encoding=UTF8 --no-locale
+REGRESS_OPTS = --inputdir=test --encoding=UTF8 --no-locale
 EXTRA_CLEAN = build
 
 # -ffp-contract=off: a filter's size must not depend on whether the CPU fuses multiply and add.
@@ -66,8 +69,12 @@ build/linked: have-xxhash
 	@echo $(OBJS) | cmp -s - $@ || echo $(OBJS) > $@
 endif
 
-$(DATA_built): $(sort $(wildcard sql/extension/*.sql))
+bitbloom--$(EXTVERSION).sql: $(INSTALL_PARTS)
 	cat $^ > $@
+
+bitbloom--$(LAST_RELEASE)--$(EXTVERSION).sql: sql/updates/$(LAST_RELEASE)--$(EXTVERSION).sql \
+		sql/update.awk $(INSTALL_PARTS)
+	{ cat $<; awk -f sql/update.awk sql/releases/bitbloom--$(LAST_RELEASE).sql $(INSTALL_PARTS); } > $@
 
 have-xxhash:
 	@$(CC) $(CPPFLAGS) -E -include xxhash.h -x c /dev/null > /dev/null 2>&1 || { \

@@ -1,6 +1,6 @@
 -- Set operators and tests, on every pair of samples, against plain SQL.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 CREATE TABLE pairs AS
 SELECT l.b AS a, r.b, l.ids AS a_ids, r.ids AS b_ids, plain.*
@@ -63,4 +63,4 @@ SELECT bitmap_cardinality(b | '{-1}'), b # '{1..4294967294}', '{77}' | b FROM CA
 SELECT '[2,20)' - int8range(2, 5), '12' - 2::bigint, '12' | 1::bigint, '{1,2}' @> ARRAY[2], '6' # 3;
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

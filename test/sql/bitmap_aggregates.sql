@@ -1,6 +1,6 @@
 -- Aggregates: alone, in parallel, as window functions, and spilling.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 -- No rows, and only NULLs.
 SELECT bitmap_agg(i), bitmap_or_agg(b), bitmap_and_agg(b), bitmap_xor_agg(b), bitmap_at_least_agg(b, 2)
@@ -78,4 +78,4 @@ SELECT plan_has($$CREATE TABLE spilt AS SELECT count(*), bool_and(b = CASE WHEN 
 TABLE spilt;
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

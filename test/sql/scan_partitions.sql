@@ -1,6 +1,6 @@
 -- The membership scan on partitioned tables.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE TABLE events (id integer, kind integer) PARTITION BY RANGE (id);

@@ -1,6 +1,6 @@
 -- Row estimates are within a factor of two on evenly spread data.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE FUNCTION accuracy(query text, OUT actual numeric, OUT verdict text) LANGUAGE sql AS $$

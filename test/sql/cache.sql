@@ -1,6 +1,6 @@
 -- The per-connection cache. Reads are counted in chunks of the TOAST table.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 -- Each set takes about 500 kB, or 250 chunks.

@@ -1,6 +1,6 @@
 -- The formats of other systems. "make interop" checks them against the systems themselves.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 SELECT format, count(*), bool_and(bitmap_import(bitmap_export(b & r, format), format)::bytea = (b & r)::bytea) AS same
 FROM samples, (VALUES ('roaring_uint32', int8range(0, 4294967296)), ('roaring_int32', int8range(-2147483648, 2147483648)),
@@ -48,4 +48,4 @@ SELECT outcome(format('bitmap_export(%L, %L)', b, format)) FROM (VALUES ('{-8,1}
 	('{-1}', 'redis'), ('{4294967295}', 'redis'), ('{2147483648}', 'bitset')) v (b, format);
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

@@ -1,6 +1,6 @@
 -- Formulas over tagged rows.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 CREATE TABLE tags (tag text, b bitmap);
 INSERT INTO tags VALUES ('paid', '{1..4}'), ('paid', '{9}'), ('Paid', '{100}'), ('San José', '{3..6}'),
@@ -57,4 +57,4 @@ SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula
 FROM unnest(ARRAY[U&'\FEFFpaid', U&'paid\00A0& x', U&'\201Cpaid\201D', U&'paid \2013 x', U&'"a\00A0b" | Paid']) formula;
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

@@ -1,6 +1,6 @@
 -- Text, binary forms and casts.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 -- Any order, repeats, white space, signs, and braces or none.
 SELECT given, given::bitmap FROM unnest(ARRAY[
@@ -56,4 +56,4 @@ SELECT pg_column_size(bitmap_agg(i)) < 200 AS small FROM generate_series(400000,
 SELECT length(b::bytea) < 8.5 * cardinality(ids) AS small FROM samples WHERE name = 'scattered';
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

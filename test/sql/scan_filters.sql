@@ -1,6 +1,6 @@
 -- The membership scan with filters. The rate is so low that these keys give no false positive.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE DOMAIN code AS text;

@@ -1,6 +1,6 @@
 -- A search that needs only the key skips the table where its pages are all-visible.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 -- A temporary table, since no other connection's snapshot can then hold its VACUUM back.

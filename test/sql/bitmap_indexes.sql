@@ -1,6 +1,6 @@
 -- The btree, hash and GIN operator classes.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 SELECT amname, opcdefault, amvalidate(c.oid) FROM pg_opclass c JOIN pg_am a ON a.oid = opcmethod
 WHERE opcintype = 'bitmap'::regtype ORDER BY 1;
@@ -73,4 +73,4 @@ INSERT INTO sets (b) VALUES ('{0..10000000}');
 \echo :LAST_ERROR_SQLSTATE
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

@@ -1,6 +1,6 @@
 -- The membership scan on every kind of column, index and table.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE DOMAIN positive AS integer CHECK (VALUE > 0);

@@ -1,6 +1,6 @@
 -- A value reads the same however the server keeps it.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 CREATE TABLE originals AS
 SELECT 'large' AS name, array_agg(id ORDER BY id) AS ids FROM (
@@ -51,4 +51,4 @@ UPDATE kept SET b = b | 1;
 SELECT b @> 1, bitmap_cardinality(b) - cardinality(ids) AS added FROM kept JOIN originals USING (name);
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

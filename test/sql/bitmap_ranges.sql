@@ -1,6 +1,6 @@
 -- Ranges as operands, and the range and multirange casts.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 CREATE TABLE spans AS
 SELECT int8range(lower, upper) AS r FROM unnest('{-70000,0,1,65535,65536}'::bigint[]) lower,
@@ -36,4 +36,4 @@ FROM samples JOIN (SELECT name, range_agg(int8range(id, id + 1)) FROM members WH
 WHERE name <> 'ends';
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

@@ -1,6 +1,6 @@
 -- The membership scan in parallel plans.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE TABLE facts AS SELECT id, id AS loose FROM generate_series(1, 40000) id;

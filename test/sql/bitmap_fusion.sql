@@ -1,6 +1,6 @@
 -- An expression is fused into one call, with the same result.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 CREATE TABLE triples AS
 SELECT x.b AS a, y.b, z.b AS c FROM samples x, samples y, samples z
@@ -62,4 +62,4 @@ SELECT outcome(call) FROM unnest(ARRAY[$$bitmap_evaluate('x & y', '{1}'::bitmap)
 	$$bitmap_evaluate('x', 'y'::text)$$, $$bitmap_evaluate('x', VARIADIC ARRAY['{1}'::bitmap])$$]) call;
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

@@ -128,9 +128,9 @@ CREATE OPERATOR CLASS bitmap_ops DEFAULT FOR TYPE bitmap USING gin AS
 	OPERATOR 4 @> (bitmap, integer),
 	OPERATOR 8 @> (bitmap, bigint),
 	FUNCTION 1 btint8cmp(bigint, bigint),
-	FUNCTION 2 bitmap_gin_extract_value,
-	FUNCTION 3 bitmap_gin_extract_query,
-	FUNCTION 5 bitmap_gin_compare_partial,
-	FUNCTION 6 bitmap_gin_consistent;
+	FUNCTION 2 bitmap_gin_extract_value(bitmap, internal, internal),
+	FUNCTION 3 bitmap_gin_extract_query(bitmap, internal, smallint, internal, internal, internal, internal),
+	FUNCTION 5 bitmap_gin_compare_partial(bigint, bigint, smallint, internal),
+	FUNCTION 6 bitmap_gin_consistent(internal, smallint, bitmap, integer, internal, internal, internal);
 COMMENT ON OPERATOR CLASS bitmap_ops USING gin IS 'an entry for each member';
 COMMENT ON OPERATOR FAMILY bitmap_ops USING gin IS 'an entry for each member';

@@ -1,6 +1,6 @@
 -- The membership scan: its methods, and the shapes of query that it serves or leaves alone.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 -- id has an index, and loose has none.

@@ -1,6 +1,6 @@
 -- Errors name their cause under the right SQLSTATE.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 SELECT given, outcome(format('%L::bitmap', given)) FROM unnest(ARRAY[
 	'', ' ', '{', '{1', '1}', '{1}}', '{4,five}', '{1,2,}', '{1,,2}', '1 2', '1;2', '{1.5}', '{1e3}', '{10-20}', '{1..}',
@@ -44,4 +44,4 @@ SELECT call, outcome(call) FROM unnest(ARRAY[
 	$$SELECT bitmap_segment_agg(name, b, left(name, 1)) FROM samples$$]) call;
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

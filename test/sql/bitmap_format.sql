@@ -1,6 +1,6 @@
 -- Format version 1, hashes and samples are frozen: stored values, indexes and users rely on them.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 CREATE FUNCTION spaced(first bigint, step bigint, count integer) RETURNS bitmap LANGUAGE sql
 	AS 'SELECT bitmap_agg(first + i * step) FROM generate_series(0, count - 1) i';
@@ -74,4 +74,4 @@ SELECT bitmap_sample('{1..1000}', 5), bitmap_sample('{1..1000}', 5, 1), bitmap_s
 	bitmap_sample('{-5000000000..5000000000}', 3, 7);
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

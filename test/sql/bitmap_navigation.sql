@@ -1,6 +1,6 @@
 -- Members by id and by position, against the sorted array.
 \set ECHO none
-\i sql/include/bitmap_begin.sql
+\i test/sql/include/bitmap_begin.sql
 
 SELECT name, bitmap_min(b) IS NOT DISTINCT FROM ids[1] AS min, bitmap_max(b) IS NOT DISTINCT FROM ids[n] AS max,
 	bitmap_cardinality(b) = n AS count,
@@ -53,4 +53,4 @@ SELECT bitmap_split(b, 60000000000) FROM vast;
 SELECT unnest(b) FROM vast LIMIT 2;
 
 \set ECHO none
-\i sql/include/bitmap_end.sql
+\i test/sql/include/bitmap_end.sql

@@ -1,6 +1,6 @@
 -- The membership scan under row-level security, barrier views and privileges.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE ROLE regress_bitbloom_reader;

@@ -1,6 +1,6 @@
 -- The membership scan under cursors, and under statements that write.
 \set ECHO none
-\i sql/include/plans.sql
+\i test/sql/include/plans.sql
 \set ECHO all
 
 CREATE TABLE items AS SELECT id, id AS loose, 0 AS stock FROM generate_series(1, 20000) id;
