@@ -24,20 +24,20 @@
 #define BB_UNCOUNTED UINT32_MAX
 
 /* The numbers are stored; they also run from the sparsest kind to the densest. */
-typedef enum BbKind
+typedef enum BbEncoding
 {
 	BB_ARRAY,
 	BB_PACKED,
 	BB_RUNS,
 	BB_BITSET
-} BbKind;
+} BbEncoding;
 
 typedef struct BbChunk
 {
 	const uint8_t *bytes;
 	uint32_t size;
 	uint32_t count;
-	BbKind kind;
+	BbEncoding kind;
 	bool stored; /* it is part of a value, so it is encoded already and stays where it is */
 } BbChunk;
 

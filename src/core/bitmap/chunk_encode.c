@@ -52,11 +52,11 @@ take_census(const BbChunk *chunk)
 	return census;
 }
 
-BB_INLINE BbKind
+BB_INLINE BbEncoding
 choose_kind(const Census *census, bool may_pack)
 {
 	uint32_t packed_size = census->count + census->span + 1;
-	BbKind kind = BB_ARRAY;
+	BbEncoding kind = BB_ARRAY;
 	uint32_t size = 2 * census->count;
 
 	if (census->count > BB_MAX_SPARSE)
@@ -129,7 +129,7 @@ bb_chunk_encode(const BbChunk *chunk, uint8_t *out)
 		source = bb_array_chunk(bb_chunk_to_array(chunk, space.lows).lows, chunk->count);
 
 	Census census = take_census(&source);
-	BbKind kind = choose_kind(&census, true);
+	BbEncoding kind = choose_kind(&census, true);
 	BbChunk result = {.bytes = out, .count = census.count, .kind = kind};
 
 	source.count = census.count;

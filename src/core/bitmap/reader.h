@@ -181,7 +181,7 @@ bb_reader_describe(const BbReader *reader, BbChunk *chunk)
 
 		uint32_t size = (uint32_t) (descriptor >> BB_DESCRIPTOR_END_SHIFT) - start;
 		uint32_t count = (uint16_t) descriptor + 1U;
-		BbKind kind = descriptor >> BB_DESCRIPTOR_KIND_SHIFT & BB_DESCRIPTOR_KIND_MASK;
+		BbEncoding kind = descriptor >> BB_DESCRIPTOR_KIND_SHIFT & BB_DESCRIPTOR_KIND_MASK;
 
 		*chunk = (BbChunk){.size = size, .count = count, .kind = kind};
 		sound = size - 1 < BB_BITS_SIZE &&
