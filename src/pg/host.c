@@ -5,7 +5,7 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 static const int sqlstates[] = {
 	[BB_BAD_TEXT] = ERRCODE_INVALID_TEXT_REPRESENTATION,

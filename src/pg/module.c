@@ -4,7 +4,7 @@
 #include "utils/guc.h"
 
 #include "core/simd/level.h"
-#include "pg/cache.h"
+#include "pg/storage/cache.h"
 #include "pg/scan/scan.h"
 
 PG_MODULE_MAGIC;

@@ -1,7 +1,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 #include "core/simd/level.h"
 #include "fuzz/harness.h"
 

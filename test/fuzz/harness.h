@@ -5,7 +5,7 @@
 #ifndef TEST_FUZZ_HARNESS_H
 #define TEST_FUZZ_HARNESS_H
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 #include "support/host.h"
 
 typedef struct FuzzInput

@@ -4,7 +4,7 @@
 
 #include <setjmp.h>
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 typedef struct TestHost
 {

@@ -1,6 +1,6 @@
 /* Count-min sketches, against exact counts. */
-#include "core/envelope.h"
-#include "core/filter/countmin.h"
+#include "core/base/envelope.h"
+#include "core/countmin/countmin.h"
 #include "unit/filter_support.h"
 
 #define KEYS 20000

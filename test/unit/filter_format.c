@@ -1,8 +1,8 @@
 /* The binary form: frozen bytes, reading in slices, and damage. */
 #include <stdio.h>
 
-#include "core/envelope.h"
-#include "core/filter/countmin.h"
+#include "core/base/envelope.h"
+#include "core/countmin/countmin.h"
 #include "unit/filter_support.h"
 
 typedef struct Frozen

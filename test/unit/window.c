@@ -1,6 +1,6 @@
 #include <string.h>
 
-#include "core/window.h"
+#include "core/base/window.h"
 #include "unit/check.h"
 
 TEST(windows_give_the_bytes_asked_for)

@@ -3,7 +3,7 @@
 #define BB_BITMAP_H
 
 #include "core/bitmap/reader.h"
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 /* build.c. The arrays are the caller's, and are left in no useful order. */
 

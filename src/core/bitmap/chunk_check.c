@@ -1,6 +1,6 @@
 /* Checking a chunk that comes from stored or given bytes. */
 #include "core/bitmap/chunk.h"
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 
 static bool
 runs_are_sound(const BbChunk *chunk)

@@ -1,6 +1,6 @@
 /* Finding one member of a chunk. Only the chunk's sizes need have been checked. */
 #include "core/bitmap/chunk.h"
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 
 /* Selecting in a bitset skips this many words at a time. */
 #define STRIDE 64

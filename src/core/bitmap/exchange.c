@@ -1,6 +1,6 @@
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/exchange.h"
-#include "core/name.h"
+#include "core/base/name.h"
 
 const BbExchange *
 bb_exchange_named(const char *name, size_t length)

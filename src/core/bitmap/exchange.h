@@ -3,7 +3,7 @@
 #define BB_EXCHANGE_H
 
 #include "core/bitmap/reader.h"
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 typedef struct BbExchange
 {

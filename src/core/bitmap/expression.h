@@ -9,7 +9,7 @@
 #define BB_EXPRESSION_H
 
 #include "core/bitmap/reader.h"
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 /* A step of an expression in postfix order. */
 typedef struct BbTerm

@@ -12,7 +12,7 @@
 #ifndef BB_FORMAT_H
 #define BB_FORMAT_H
 
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 
 #define BB_LONG_LETTER 'B'
 #define BB_SHORT_LETTER 'b'

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 /* The name of such a character if the text starts with one, in UTF-8; else NULL. */
 static inline const char *

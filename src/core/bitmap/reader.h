@@ -10,7 +10,7 @@
 
 #include "core/bitmap/chunk.h"
 #include "core/bitmap/format.h"
-#include "core/window.h"
+#include "core/base/window.h"
 
 /* The key of a reader that stands before the first chunk, and after the last. */
 #define BB_BEFORE_KEYS INT64_MIN

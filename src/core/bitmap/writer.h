@@ -4,7 +4,7 @@
 
 #include "core/bitmap/chunk.h"
 #include "core/bitmap/format.h"
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 typedef struct BbWriter
 {

@@ -9,7 +9,7 @@
 #ifndef BB_FILTER_DISTINCT_H
 #define BB_FILTER_DISTINCT_H
 
-#include "core/filter/hash.h"
+#include "core/key/hash.h"
 
 /* A set that has been seen to hold no more than this is in one part, in no order of hash. */
 #define BB_DISTINCT_UNSPLIT 16384

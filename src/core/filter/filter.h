@@ -7,8 +7,8 @@
 #ifndef BB_FILTER_H
 #define BB_FILTER_H
 
-#include "core/buffer.h"
-#include "core/filter/key_type.h"
+#include "core/base/buffer.h"
+#include "core/key/key_type.h"
 #include "core/filter/plan.h"
 
 #define BB_FILTER_HEADER_SIZE 48

@@ -1,6 +1,6 @@
 /* The binary form of a filter: a header, an entry for each layer, and their tables in that order.
  */
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 #include "core/filter/filter.h"
 
 #define LETTER 'F'

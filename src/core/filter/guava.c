@@ -5,10 +5,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 #include "core/filter/filter.h"
 #include "core/filter/guava.h"
-#include "core/name.h"
+#include "core/base/name.h"
 
 #define HEADER_SIZE 6
 

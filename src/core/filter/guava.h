@@ -2,7 +2,7 @@
 #ifndef BB_FILTER_GUAVA_H
 #define BB_FILTER_GUAVA_H
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 /* The funnel is "long", "integer", "string" or "bytes", in any letter case. */
 extern BbBuffer bb_guava_export(const BbSource *value, const char *funnel);

@@ -1,7 +1,7 @@
 #include <math.h>
 
 #include "core/filter/layer.h"
-#include "core/name.h"
+#include "core/base/name.h"
 #include "core/simd/filter.h"
 
 #define CACHE_LINE 64

@@ -5,8 +5,8 @@
 #ifndef BB_FILTER_LAYER_H
 #define BB_FILTER_LAYER_H
 
-#include "core/filter/hash.h"
-#include "core/window.h"
+#include "core/key/hash.h"
+#include "core/base/window.h"
 
 /* Layers of one shape put a key in the same place. */
 typedef struct BbShape

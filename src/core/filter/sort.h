@@ -2,7 +2,7 @@
 #ifndef BB_FILTER_SORT_H
 #define BB_FILTER_SORT_H
 
-#include "core/filter/hash.h"
+#include "core/key/hash.h"
 
 /* Ascending. There are fewer than 2^32 hashes. */
 extern void bb_sort_hashes(uint64_t *hashes, size_t count);

@@ -5,7 +5,7 @@
 #ifndef BB_SIMD_LEVEL_H
 #define BB_SIMD_LEVEL_H
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 typedef enum BbSimdLevel
 {

@@ -11,7 +11,7 @@
 #ifndef BB_SIMD_SET_H
 #define BB_SIMD_SET_H
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 #include "core/simd/level.h"
 
 #define BB_BITS_SIZE 8192

@@ -2,8 +2,8 @@
 #ifndef BB_BITMAP_ARGUMENTS_H
 #define BB_BITMAP_ARGUMENTS_H
 
-#include "pg/io.h"
-#include "pg/stored.h"
+#include "pg/storage/io.h"
+#include "pg/storage/stored.h"
 
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/expression.h"

@@ -7,7 +7,6 @@
 
 #include "core/filter/builder.h"
 #include "pg/aggregate.h"
-#include "pg/filter/hasher.h"
 
 #define KEY_ARG 1
 #define CAPACITY_ARG 2

@@ -2,24 +2,17 @@
 #ifndef BB_FILTER_ARGUMENTS_H
 #define BB_FILTER_ARGUMENTS_H
 
-#include "pg/io.h"
-
-#include "utils/builtins.h"
+#include "pg/storage/io.h"
 
 #include "core/filter/filter.h"
-#include "pg/stored.h"
+#include "pg/arguments.h"
+#include "pg/key/hasher.h"
+#include "pg/storage/stored.h"
 
-/* Whether a parameter of an aggregate was given, and not as NULL. */
-static inline bool
-bb_has_arg(FunctionCallInfo fcinfo, int number)
+static inline BbScheme
+bb_scheme_of(const BbKind *kind)
 {
-	return number < PG_NARGS() && !PG_ARGISNULL(number);
-}
-
-static inline char *
-bb_string_arg(FunctionCallInfo fcinfo, int number)
-{
-	return text_to_cstring(PG_GETARG_TEXT_PP(number));
+	return kind->hash_words == 2 ? BB_SCHEME_MURMUR : BB_SCHEME_XXH3;
 }
 
 /* From the arguments (capacity, fpp, kind). */
@@ -50,14 +43,6 @@ bb_filter_datum(BbFilter *filter)
 
 	bb_filter_free(filter);
 	return bb_buffer_datum(value);
-}
-
-/* The result of an add or a removal that has nothing to do: its first argument, even if NULL. */
-static inline Datum
-bb_unchanged(FunctionCallInfo fcinfo)
-{
-	fcinfo->isnull = PG_ARGISNULL(0);
-	return PG_GETARG_DATUM(0);
 }
 
 #endif

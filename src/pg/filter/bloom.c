@@ -4,7 +4,6 @@
 #include "utils/array.h"
 
 #include "core/filter/guava.h"
-#include "pg/filter/hasher.h"
 
 static const BbTypeIo bloom_io = {.name = "bloom", .validate = bb_filter_validate};
 

@@ -1,11 +1,10 @@
 /* Membership tests: row by row in place, and in batches on a copy. */
 #include "pg/filter/probe.h"
 
-#include "core/envelope.h"
+#include "core/base/envelope.h"
 #include "core/filter/filter.h"
 #include "core/simd/filter.h"
-#include "pg/filter/hasher.h"
-#include "pg/stored.h"
+#include "pg/filter/arguments.h"
 
 /*
  * What a call site knows of the filter that it probed last. An address says nothing about which

@@ -19,7 +19,7 @@
 #include "core/bitmap/expression.h"
 #include "core/bitmap/iterator.h"
 #include "pg/planner/statistics.h"
-#include "pg/stored.h"
+#include "pg/storage/stored.h"
 
 /* Bounds on the work: bytes of sets read, members picked, and members of rows that match a pick. */
 #define MAX_BYTES (256.0 * 1024 * 1024)

@@ -1,6 +1,6 @@
 /* A sketch's binary form, validated or damaged. Estimates must follow adds and sums exactly. */
-#include "core/filter/countmin.h"
-#include "core/filter/hash.h"
+#include "core/countmin/countmin.h"
+#include "core/key/hash.h"
 #include "fuzz/harness.h"
 
 static const BbKeyType numbers = {{BB_FAMILY_NUMBER}};

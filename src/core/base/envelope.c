@@ -1,7 +1,7 @@
 #include <stdio.h>
 
-#include "core/bytes.h"
-#include "core/envelope.h"
+#include "core/base/bytes.h"
+#include "core/base/envelope.h"
 #include "core/simd/checksum.h"
 
 void

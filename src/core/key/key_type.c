@@ -1,8 +1,8 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "core/filter/hash.h"
-#include "core/filter/key_type.h"
+#include "core/key/hash.h"
+#include "core/key/key_type.h"
 
 static const char *const family_names[UINT8_MAX + 1] = {
 	[BB_FAMILY_NUMBER] = "number",		 [BB_FAMILY_INT32] = "int32",

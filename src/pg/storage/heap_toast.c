@@ -3,7 +3,7 @@
  * index first lists a batch of chunks, and each page is then locked once and copied from directly.
  * Every chunk is still found through the index, and checked as the server checks it.
  */
-#include "pg/heap_toast.h"
+#include "pg/storage/heap_toast.h"
 
 #include "access/genam.h"
 #include "access/heapam.h"
@@ -15,7 +15,7 @@
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
 
-#include "pg/stored.h"
+#include "pg/storage/stored.h"
 
 #define BATCH_CHUNKS 128
 

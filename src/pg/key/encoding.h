@@ -10,7 +10,7 @@
 #include "access/tupdesc.h"
 #include "lib/stringinfo.h"
 
-#include "core/filter/key_type.h"
+#include "core/key/key_type.h"
 
 /* How to encode the values of one type. */
 typedef struct BbEncoder

@@ -11,7 +11,7 @@
 #ifndef BB_ENVELOPE_H
 #define BB_ENVELOPE_H
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 #define BB_FORMAT_VERSION 1
 #define BB_CHECKSUM_OFFSET 8

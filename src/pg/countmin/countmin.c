@@ -1,9 +1,11 @@
 /* The SQL functions and aggregates of count-min sketches. */
-#include "pg/filter/arguments.h"
+#include "pg/arguments.h"
 
-#include "core/filter/countmin.h"
+#include "core/countmin/countmin.h"
 #include "pg/aggregate.h"
-#include "pg/filter/hasher.h"
+#include "pg/key/hasher.h"
+#include "pg/storage/io.h"
+#include "pg/storage/stored.h"
 
 typedef struct Bounds
 {

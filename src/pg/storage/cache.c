@@ -15,7 +15,7 @@
  * first use in each command an entry is compared with the first chunk behind the caller's own
  * pointer, which holds the checksum. The caller thus gets only bytes that it could have fetched.
  */
-#include "pg/cache.h"
+#include "pg/storage/cache.h"
 
 #include <limits.h>
 

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 /* Whether the text is this lower-case name, in any letter case and with any white space around. */
 static inline bool

@@ -6,7 +6,7 @@
 
 #include "access/detoast.h"
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 typedef struct BbToasted
 {

@@ -1,5 +1,5 @@
 /* Austin Appleby's MurmurHash3, which neither xxHash nor the server has in its 128-bit form. */
-#include "core/filter/hash.h"
+#include "core/key/hash.h"
 
 #define FIRST_FACTOR UINT64_C(0x87C37B91114253D5)
 #define SECOND_FACTOR UINT64_C(0x4CF5AD432745937F)

@@ -2,7 +2,7 @@
 #ifndef BB_CACHE_H
 #define BB_CACHE_H
 
-#include "pg/toast.h"
+#include "pg/storage/toast.h"
 
 extern void bb_cache_init(void);
 

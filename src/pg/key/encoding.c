@@ -1,4 +1,4 @@
-#include "pg/filter/encoding.h"
+#include "pg/key/encoding.h"
 
 #include <math.h>
 #include <sys/socket.h>

@@ -1,5 +1,5 @@
-#include "core/window.h"
-#include "core/bytes.h"
+#include "core/base/window.h"
+#include "core/base/bytes.h"
 
 /* Starting a fetch costs as much as reading this many bytes more in the one before. */
 #define SMALL_GAP (4 * BB_FETCH_GRAIN)

@@ -6,10 +6,10 @@
  *
  * Letters that do not fit are replaced by "#" and their hash, so that every header has one size.
  */
-#ifndef BB_FILTER_KEY_TYPE_H
-#define BB_FILTER_KEY_TYPE_H
+#ifndef BB_KEY_TYPE_H
+#define BB_KEY_TYPE_H
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 
 #define BB_KEY_TYPE_SIZE 16
 

@@ -1,5 +1,5 @@
-#include "core/buffer.h"
-#include "core/window.h"
+#include "core/base/buffer.h"
+#include "core/base/window.h"
 
 void
 bb_check_value_size(double size)

@@ -1,11 +1,11 @@
-#include "pg/toast.h"
+#include "pg/storage/toast.h"
 
 #include "access/table.h"
 #include "access/tableam.h"
 
-#include "core/window.h"
-#include "pg/cache.h"
-#include "pg/heap_toast.h"
+#include "core/base/window.h"
+#include "pg/storage/cache.h"
+#include "pg/storage/heap_toast.h"
 
 void
 bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)

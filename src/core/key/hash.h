@@ -1,11 +1,11 @@
 /* The hash of a key's canonical bytes, and the numbers that are derived from it. */
-#ifndef BB_FILTER_HASH_H
-#define BB_FILTER_HASH_H
+#ifndef BB_KEY_HASH_H
+#define BB_KEY_HASH_H
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 
 /*
  * Only MurmurHash3 fills the second word. In an array, a hash takes as many words as it fills, and

@@ -1,9 +1,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "core/envelope.h"
-#include "core/filter/countmin.h"
-#include "core/filter/hash.h"
+#include "core/base/envelope.h"
+#include "core/countmin/countmin.h"
+#include "core/key/hash.h"
 
 #define LETTER 'C'
 #define TYPE_NAME "countmin"

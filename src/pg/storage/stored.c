@@ -1,10 +1,10 @@
-#include "pg/stored.h"
+#include "pg/storage/stored.h"
 
 #include "access/detoast.h"
 
-#include "core/buffer.h"
-#include "pg/cache.h"
-#include "pg/toast.h"
+#include "core/base/buffer.h"
+#include "pg/storage/cache.h"
+#include "pg/storage/toast.h"
 
 /* Up to these sizes, one fetch of everything costs less than a few fetches of parts. */
 static const size_t whole_up_to[] = {

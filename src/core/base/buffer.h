@@ -5,7 +5,7 @@
 #ifndef BB_BUFFER_H
 #define BB_BUFFER_H
 
-#include "core/bytes.h"
+#include "core/base/bytes.h"
 
 /* Twice this, in hex, is still under the server's 1 GB, so whatever is stored can be dumped. */
 #define BB_MAX_VALUE_SIZE ((size_t) 500 * 1024 * 1024)

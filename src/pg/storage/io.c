@@ -1,12 +1,12 @@
-#include "pg/io.h"
+#include "pg/storage/io.h"
 
 #include "libpq/pqformat.h"
 #include "miscadmin.h"
 #include "parser/scansup.h"
 #include "utils/builtins.h"
 
-#include "core/window.h"
-#include "pg/stored.h"
+#include "core/base/window.h"
+#include "pg/storage/stored.h"
 
 /* Hex is converted this many bytes at a time, with a chance to cancel between them. */
 #define HEX_STEP (32 * BB_FETCH_GRAIN)

@@ -8,7 +8,7 @@
 
 #include "pg/compat.h"
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 typedef enum BbAccess
 {

@@ -1,4 +1,4 @@
-#include "pg/filter/hasher.h"
+#include "pg/key/hasher.h"
 
 #include <math.h>
 
@@ -8,7 +8,7 @@
 #include "utils/memutils.h"
 #include "utils/uuid.h"
 
-#include "pg/stored.h"
+#include "pg/storage/stored.h"
 
 /* "bitbloom" in ASCII. */
 #define PUBLIC_SEED UINT64CONST(0x626974626C6F6F6D)

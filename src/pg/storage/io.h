@@ -4,7 +4,7 @@
 
 #include "pg/compat.h"
 
-#include "core/buffer.h"
+#include "core/base/buffer.h"
 
 typedef struct BbTypeIo
 {

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 typedef uint16_t BbU16 __attribute__((aligned(1), may_alias));
 typedef uint32_t BbU32 __attribute__((aligned(1), may_alias));

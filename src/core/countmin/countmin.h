@@ -8,9 +8,9 @@
 #ifndef BB_COUNTMIN_H
 #define BB_COUNTMIN_H
 
-#include "core/buffer.h"
-#include "core/filter/key_type.h"
-#include "core/window.h"
+#include "core/base/buffer.h"
+#include "core/key/key_type.h"
+#include "core/base/window.h"
 
 #define BB_DEFAULT_EPSILON 0.001
 #define BB_DEFAULT_DELTA 0.01

@@ -5,9 +5,9 @@
 #ifndef BB_HASHER_H
 #define BB_HASHER_H
 
-#include "pg/filter/encoding.h"
+#include "pg/key/encoding.h"
 
-#include "core/filter/layer.h"
+#include "core/key/hash.h"
 
 typedef enum BbScheme
 {
@@ -70,12 +70,6 @@ bb_hasher_of(FunctionCallInfo fcinfo, int number)
 	if (likely(fcinfo->flinfo->fn_extra != NULL))
 		return fcinfo->flinfo->fn_extra;
 	return bb_hasher_attach(fcinfo, number, false, sizeof(BbHasher));
-}
-
-static inline BbScheme
-bb_scheme_of(const BbKind *kind)
-{
-	return kind->hash_words == 2 ? BB_SCHEME_MURMUR : BB_SCHEME_XXH3;
 }
 
 /* The target must be set. 42804 if the keys do not fit it; for rows, that comes when hashing. */

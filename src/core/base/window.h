@@ -8,7 +8,7 @@
 #ifndef BB_WINDOW_H
 #define BB_WINDOW_H
 
-#include "core/host.h"
+#include "core/base/host.h"
 
 /* Windows this small stay in L2; reading the value whole spends most of its time on page faults. */
 #define BB_WINDOW_SIZE ((size_t) 256 * 1024)
