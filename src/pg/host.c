@@ -1,4 +1,4 @@
-/* Core's memory, errors and cancelling, in the server's terms. Fetching is in toast.c. */
+/* Core's memory, errors and cancelling, in the server's terms. Fetching is in storage/stored.c. */
 #include "pg/compat.h"
 
 #include "mb/pg_wchar.h"

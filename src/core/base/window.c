@@ -4,9 +4,6 @@
 /* Starting a fetch costs as much as reading this many bytes more in the one before. */
 #define SMALL_GAP (4 * BB_FETCH_GRAIN)
 
-/* A long read is cut into steps of this size, with a chance to cancel between them. */
-#define READ_STEP (2048 * BB_FETCH_GRAIN)
-
 static void
 check_range(const BbSource *source, size_t offset, size_t length)
 {
@@ -19,9 +16,9 @@ void
 bb_source_read(const BbSource *source, size_t offset, size_t length, uint8_t *into)
 {
 	check_range(source, offset, length);
-	for (size_t done = 0; done < length; done += READ_STEP)
+	for (size_t done = 0; done < length; done += BB_READ_STEP)
 	{
-		size_t step = BB_MIN(length - done, READ_STEP);
+		size_t step = BB_MIN(length - done, BB_READ_STEP);
 
 		bb_check_cancel();
 		if (source->data != NULL)

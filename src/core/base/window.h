@@ -13,6 +13,9 @@
 /* Windows this small stay in L2; reading the value whole spends most of its time on page faults. */
 #define BB_WINDOW_SIZE ((size_t) 256 * 1024)
 
+/* A long read is cut into steps of this size, with a chance to cancel between them. */
+#define BB_READ_STEP (2048 * BB_FETCH_GRAIN)
+
 typedef struct BbWindow
 {
 	const uint8_t *bytes; /* the value from start to end */

@@ -15,7 +15,7 @@
 #include "storage/bufmgr.h"
 #include "utils/fmgroids.h"
 
-#include "pg/storage/stored.h"
+#include "pg/storage/varlena.h"
 
 #define BATCH_CHUNKS 128
 

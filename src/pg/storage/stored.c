@@ -14,6 +14,13 @@ static const size_t whole_up_to[] = {
 	[BB_READ_ONCE] = 32 * BB_FETCH_GRAIN,
 };
 
+void
+bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
+{
+	bb_toast_fetch(source, offset, length, into);
+	bb_cache_note_fetch(source->handle, length);
+}
+
 static const uint8_t *
 detoasted(Datum value)
 {

@@ -2,11 +2,13 @@
  * Opening a value of any of our types for core to read, wherever the server keeps it: inline,
  * compressed or out of line. A large value that is out of line is not read here; core fetches the
  * parts that it needs, or finds it in the cache.
+ *
+ * Each file here calls only those after it: io.c, stored.c, cache.c, toast.c, heap_toast.c.
  */
 #ifndef BB_STORED_H
 #define BB_STORED_H
 
-#include "pg/compat.h"
+#include "pg/storage/varlena.h"
 
 #include "core/base/host.h"
 
@@ -29,13 +31,6 @@ typedef enum BbAccess
 } BbAccess;
 
 extern BbSource bb_stored_open_toasted(Datum value, BbAccess access, FmgrInfo *caller);
-
-static inline bool
-bb_stored_is_plain(Datum value)
-{
-	return !VARATT_IS_EXTERNAL(DatumGetPointer(value)) &&
-		   !VARATT_IS_COMPRESSED(DatumGetPointer(value));
-}
 
 /* The caller, which may be NULL, bounds the life of memory that is lent beyond the cache's size. */
 static inline BbSource

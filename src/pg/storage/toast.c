@@ -2,13 +2,13 @@
 
 #include "access/table.h"
 #include "access/tableam.h"
+#include "miscadmin.h"
 
 #include "core/base/window.h"
-#include "pg/storage/cache.h"
 #include "pg/storage/heap_toast.h"
 
 void
-bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
+bb_toast_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
 {
 	Relation table = table_open((Oid) (source->handle >> 32), AccessShareLock);
 
@@ -18,7 +18,6 @@ bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
 										 (int32) offset, (int32) length,
 										 (struct varlena *) (into - VARHDRSZ));
 	table_close(table, AccessShareLock);
-	bb_cache_note_fetch(source->handle, length);
 }
 
 void
@@ -26,7 +25,11 @@ bb_toasted_read(const BbToasted *value, size_t length, uint8_t *into)
 {
 	if (!value->compressed)
 	{
-		bb_source_read(&value->source, 0, length, into);
+		for (size_t done = 0; done < length; done += BB_READ_STEP)
+		{
+			CHECK_FOR_INTERRUPTS();
+			bb_toast_fetch(&value->source, done, Min(length - done, BB_READ_STEP), into + done);
+		}
 		return;
 	}
 

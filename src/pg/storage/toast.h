@@ -1,4 +1,4 @@
-/* Values that lie out of line in a TOAST table. toast.c also gives core its bb_fetch. */
+/* Values that lie out of line in a TOAST table. */
 #ifndef BB_TOAST_H
 #define BB_TOAST_H
 
@@ -28,6 +28,9 @@ bb_toasted(Datum pointer)
 				   .handle = (uint64_t) external.va_toastrelid << 32 | external.va_valueid},
 		.compressed = VARATT_EXTERNAL_IS_COMPRESSED(external)};
 }
+
+/* Copy a range of an uncompressed value. */
+extern void bb_toast_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into);
 
 /* Copy the first bytes of the value, compressed or not. */
 extern void bb_toasted_read(const BbToasted *value, size_t length, uint8_t *into);
