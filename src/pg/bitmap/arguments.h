@@ -33,6 +33,26 @@ bb_count_arg(FunctionCallInfo fcinfo, int number, const char *name, int64 least)
 /* The ids of a range of integer or bigint; 42804 for other ranges. In ranges.c. */
 extern BbOperand bb_range_datum_operand(Datum range);
 
+typedef enum BbOperandType
+{
+	BB_OF_BITMAP,
+	BB_OF_RANGE,
+	BB_OF_ID
+} BbOperandType;
+
+/* Field by field, since copying a whole operand that was just written stalls the CPU. */
+BB_INLINE void
+bb_operand_arg(BbOperand *operand, FunctionCallInfo fcinfo, int number, BbOperandType type)
+{
+	operand->reader = NULL;
+	operand->is_range = type != BB_OF_BITMAP;
+	operand->first = operand->last = type == BB_OF_ID ? PG_GETARG_INT64(number) : 0;
+	if (type == BB_OF_BITMAP)
+		operand->source = bb_stored_arg(fcinfo, number, BB_READ_BULK);
+	else if (type == BB_OF_RANGE)
+		*operand = bb_range_datum_operand(PG_GETARG_DATUM(number));
+}
+
 /* An integer of this many bytes. The rest of its Datum is not always sign-extended. */
 BB_INLINE int64_t
 bb_datum_id(Datum value, int width)

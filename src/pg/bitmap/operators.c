@@ -1,35 +1,7 @@
-/* The set operators and tests, the count, and the functions that whole expressions are fused into.
- */
+/* The set operators and tests, and the count. */
 #include "pg/bitmap/operators.h"
 
-#include "catalog/pg_type.h"
-#include "mb/pg_wchar.h"
-#include "utils/builtins.h"
-#include "utils/lsyscache.h"
-
-#include "core/bitmap/formula.h"
 #include "pg/bitmap/arguments.h"
-#include "pg/catalog.h"
-
-typedef enum OperandType
-{
-	OF_BITMAP,
-	OF_RANGE,
-	OF_ID
-} OperandType;
-
-/* Field by field, since copying a whole operand that was just written stalls the CPU. */
-BB_INLINE void
-read_operand(BbOperand *operand, FunctionCallInfo fcinfo, int number, OperandType type)
-{
-	operand->reader = NULL;
-	operand->is_range = type != OF_BITMAP;
-	operand->first = operand->last = type == OF_ID ? PG_GETARG_INT64(number) : 0;
-	if (type == OF_BITMAP)
-		operand->source = bb_stored_arg(fcinfo, number, BB_READ_BULK);
-	else if (type == OF_RANGE)
-		*operand = bb_range_datum_operand(PG_GETARG_DATUM(number));
-}
 
 BB_INLINE Datum
 holds_id(FunctionCallInfo fcinfo, int set, int width)
@@ -41,31 +13,31 @@ holds_id(FunctionCallInfo fcinfo, int set, int width)
 }
 
 BB_INLINE Datum
-apply(FunctionCallInfo fcinfo, BbOp op, OperandType right)
+apply(FunctionCallInfo fcinfo, BbOp op, BbOperandType right)
 {
 	BbOperand operands[2];
 
 	/* Handed back as it is, an unchanged large value is not written again by an UPDATE. */
-	if (right == OF_ID && !bb_stored_is_plain(PG_GETARG_DATUM(0)) &&
+	if (right == BB_OF_ID && !bb_stored_is_plain(PG_GETARG_DATUM(0)) &&
 		bb_stored_is_large(PG_GETARG_DATUM(0)) &&
 		DatumGetBool(holds_id(fcinfo, 0, sizeof(int64))) == (op == BB_OR))
 		return PG_GETARG_DATUM(0);
-	read_operand(&operands[0], fcinfo, 0, OF_BITMAP);
-	read_operand(&operands[1], fcinfo, 1, right);
+	bb_operand_arg(&operands[0], fcinfo, 0, BB_OF_BITMAP);
+	bb_operand_arg(&operands[1], fcinfo, 1, right);
 	return bb_buffer_datum(bb_evaluate_pair(op, operands));
 }
 
 #define EACH_OPERATOR(X)                                                                           \
-	X(bb_sql_bitmap_and, '&', BB_AND, OF_BITMAP)                                                   \
-	X(bb_sql_bitmap_or, '|', BB_OR, OF_BITMAP)                                                     \
-	X(bb_sql_bitmap_xor, '#', BB_XOR, OF_BITMAP)                                                   \
-	X(bb_sql_bitmap_and_not, '-', BB_AND_NOT, OF_BITMAP)                                           \
-	X(bb_sql_bitmap_and_range, '&', BB_AND, OF_RANGE)                                              \
-	X(bb_sql_bitmap_or_range, '|', BB_OR, OF_RANGE)                                                \
-	X(bb_sql_bitmap_xor_range, '#', BB_XOR, OF_RANGE)                                              \
-	X(bb_sql_bitmap_and_not_range, '-', BB_AND_NOT, OF_RANGE)                                      \
-	X(bb_sql_bitmap_or_id, '|', BB_OR, OF_ID)                                                      \
-	X(bb_sql_bitmap_and_not_id, '-', BB_AND_NOT, OF_ID)
+	X(bb_sql_bitmap_and, '&', BB_AND, BB_OF_BITMAP)                                                \
+	X(bb_sql_bitmap_or, '|', BB_OR, BB_OF_BITMAP)                                                  \
+	X(bb_sql_bitmap_xor, '#', BB_XOR, BB_OF_BITMAP)                                                \
+	X(bb_sql_bitmap_and_not, '-', BB_AND_NOT, BB_OF_BITMAP)                                        \
+	X(bb_sql_bitmap_and_range, '&', BB_AND, BB_OF_RANGE)                                           \
+	X(bb_sql_bitmap_or_range, '|', BB_OR, BB_OF_RANGE)                                             \
+	X(bb_sql_bitmap_xor_range, '#', BB_XOR, BB_OF_RANGE)                                           \
+	X(bb_sql_bitmap_and_not_range, '-', BB_AND_NOT, BB_OF_RANGE)                                   \
+	X(bb_sql_bitmap_or_id, '|', BB_OR, BB_OF_ID)                                                   \
+	X(bb_sql_bitmap_and_not_id, '-', BB_AND_NOT, BB_OF_ID)
 
 #define DEFINE_OPERATOR(name, symbol, op, right)                                                   \
 	BB_SQL_FUNCTION(name);                                                                         \
@@ -168,97 +140,4 @@ bb_sql_bitmap_jaccard(PG_FUNCTION_ARGS)
 	uint64_t either = readers[0].cardinality + readers[1].cardinality - both;
 
 	PG_RETURN_FLOAT8(either == 0 ? 1 : (double) both / (double) either);
-}
-
-/* What a call of bitmap_evaluate keeps from row to row. */
-typedef struct Fused
-{
-	text *source;
-	bool is_constant; /* the formula is, so it need not be compared again */
-	BbFormula formula;
-	OperandType types[FUNC_MAX_ARGS];
-} Fused;
-
-static OperandType
-operand_type(FunctionCallInfo fcinfo, int number)
-{
-	Oid type = getBaseType(get_fn_expr_argtype(fcinfo->flinfo, number));
-
-	if (type == bb_sibling_type(fcinfo->flinfo->fn_oid, "bitmap"))
-		return OF_BITMAP;
-	if (type != INT8OID && !type_is_range(type))
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("operand %d is of type %s", number, format_type_be(type)),
-				errhint("An operand is a bitmap, a bigint, or a range of integer or bigint."));
-	return type == INT8OID ? OF_ID : OF_RANGE;
-}
-
-static pg_noinline const Fused *
-prepare_fused(FunctionCallInfo fcinfo)
-{
-	Fused *fused = fcinfo->flinfo->fn_extra;
-	text *source = PG_GETARG_TEXT_PP(0);
-	size_t length = VARSIZE_ANY_EXHDR(source);
-
-	if (fused != NULL && VARSIZE_ANY_EXHDR(fused->source) == length &&
-		memcmp(VARDATA_ANY(fused->source), VARDATA_ANY(source), length) == 0)
-		return fused;
-	if (fused != NULL)
-	{
-		fcinfo->flinfo->fn_extra = NULL;
-		bb_formula_free(&fused->formula);
-		pfree(fused->source);
-		pfree(fused);
-	}
-	if (fcinfo->flinfo->fn_expr == NULL || get_fn_expr_variadic(fcinfo->flinfo))
-		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("operands must be given one by one, not as an array"));
-
-	MemoryContext caller = MemoryContextSwitchTo(fcinfo->flinfo->fn_mcxt);
-
-	fused = palloc(sizeof(Fused));
-	fused->is_constant = IsA(fcinfo->flinfo->fn_expr, FuncExpr) &&
-						 IsA(linitial(((FuncExpr *) fcinfo->flinfo->fn_expr)->args), Const);
-	fused->source = PG_GETARG_TEXT_P_COPY(0);
-	fused->formula = bb_formula_parse(VARDATA_ANY(source), length, pg_mbstrlen_with_len);
-	MemoryContextSwitchTo(caller);
-	if (fused->formula.operand_count != PG_NARGS() - 1)
-		bb_fail(BB_BAD_PARAMETER, "formula does not match the operands", NULL,
-				"It takes %u, and there are %d.", fused->formula.operand_count, PG_NARGS() - 1);
-	for (int i = 1; i < PG_NARGS(); i++)
-		fused->types[i] = operand_type(fcinfo, i);
-	return fcinfo->flinfo->fn_extra = fused;
-}
-
-BB_INLINE BbExpression
-fused_expression(FunctionCallInfo fcinfo, BbOperand *operands)
-{
-	const Fused *fused = fcinfo->flinfo->fn_extra;
-
-	if (fused == NULL || !fused->is_constant)
-		fused = prepare_fused(fcinfo);
-
-	/* Every formula has at least one operand. */
-	for (int i = 1; i == 1 || i < PG_NARGS(); i++)
-		read_operand(&operands[i - 1], fcinfo, i, fused->types[i]);
-	return bb_formula_expression(&fused->formula, operands);
-}
-
-/* bitmap_evaluate(formula, operands...): each tag of the formula takes the next operand. */
-BB_SQL_FUNCTION(bb_sql_bitmap_evaluate);
-Datum
-bb_sql_bitmap_evaluate(PG_FUNCTION_ARGS)
-{
-	BbOperand operands[FUNC_MAX_ARGS];
-
-	return bb_buffer_datum(bb_evaluate(fused_expression(fcinfo, operands)));
-}
-
-BB_SQL_FUNCTION(bb_sql_bitmap_evaluate_cardinality);
-Datum
-bb_sql_bitmap_evaluate_cardinality(PG_FUNCTION_ARGS)
-{
-	BbOperand operands[FUNC_MAX_ARGS];
-
-	PG_RETURN_INT64((int64) bb_evaluate_count(fused_expression(fcinfo, operands)));
 }
