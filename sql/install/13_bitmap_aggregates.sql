@@ -6,7 +6,7 @@ CREATE FUNCTION bitmap_fold_serialize(internal) RETURNS bytea
 COMMENT ON FUNCTION bitmap_fold_serialize(internal) IS 'aggregate support: serializes';
 
 CREATE FUNCTION bitmap_fold_deserialize(bytea, internal) RETURNS internal
-	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_fold_deserialize'
+	AS 'MODULE_PATHNAME', 'bb_sql_keep_serialized'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bitmap_fold_deserialize(bytea, internal) IS 'aggregate support: deserializes';
 

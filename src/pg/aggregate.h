@@ -30,4 +30,19 @@ bb_aggregate_return(FunctionCallInfo fcinfo, void *state)
 	return PointerGetDatum(state);
 }
 
+/* For a combine function: the bytes of the worker's state, or NULL if it had no rows. */
+static inline const uint8_t *
+bb_saved_state_arg(FunctionCallInfo fcinfo)
+{
+	return PG_ARGISNULL(1) ? NULL : (const uint8_t *) VARDATA_ANY(PG_GETARG_POINTER(1));
+}
+
+/* Room for a worker's state. It is never stored, so its limit is the server's 1 GB. */
+extern bytea *bb_saved_state(size_t size);
+
+extern _Noreturn void bb_parameter_is_null(const char *name);
+
+/* The hint replaces the usual one, unless it is NULL. */
+extern _Noreturn void bb_parameter_changed(const char *name, const char *hint);
+
 #endif

@@ -1,37 +1,8 @@
-/*
- * bitmap_agg, and the or, and, xor and at-least aggregates. The state of each is a BbFold.
- *
- * A worker's state reaches the combine function as its saved bytes, which go straight into the
- * fold: building a second fold from them first would only copy them twice.
- */
+/* bitmap_agg, and the or, and, xor and at-least aggregates. The state of each is a BbFold. */
 #include "pg/bitmap/folding.h"
 
 /* Before a saved fold: its operator, and its at_least in 8 bytes. */
 #define SAVED_HEADER 9
-
-void
-bb_parameter_is_null(const char *name)
-{
-	bb_fail(BB_BAD_PARAMETER, "aggregate parameter must not be null", NULL,
-			"Parameter \"%s\" has no default.", name);
-}
-
-void
-bb_parameter_changed(const char *name)
-{
-	bb_fail(BB_BAD_PARAMETER, "aggregate parameter changes within a group",
-			"Pass the same value for every row, or group by it.",
-			"Parameter \"%s\" differs from an earlier row's.", name);
-}
-
-bytea *
-bb_saved_state(size_t size)
-{
-	bytea *saved = bb_alloc(VARHDRSZ + size);
-
-	SET_VARSIZE(saved, VARHDRSZ + size);
-	return saved;
-}
 
 static BbFold *
 new_fold(FunctionCallInfo fcinfo, BbFold empty)
@@ -100,7 +71,7 @@ add_bitmap(FunctionCallInfo fcinfo, BbFold empty)
 	if (fold == NULL)
 		fold = new_fold(fcinfo, empty);
 	if (fold->at_least != empty.at_least)
-		bb_parameter_changed("k");
+		bb_parameter_changed("k", NULL);
 	if (!bb_fold_is_settled(fold))
 		bb_fold_add_arg(fold, fcinfo, 1);
 	PG_RETURN_POINTER(fold);
@@ -157,26 +128,19 @@ bb_sql_bitmap_fold_serialize(PG_FUNCTION_ARGS)
 	PG_RETURN_BYTEA_P(saved);
 }
 
-BB_SQL_FUNCTION(bb_sql_bitmap_fold_deserialize);
-Datum
-bb_sql_bitmap_fold_deserialize(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_POINTER(VARDATA_ANY(PG_GETARG_BYTEA_PP(0)));
-}
-
 BB_SQL_FUNCTION(bb_sql_bitmap_fold_combine);
 Datum
 bb_sql_bitmap_fold_combine(PG_FUNCTION_ARGS)
 {
 	BbFold *fold = bb_aggregate_state(fcinfo, 0);
-	const uint8_t *saved = bb_aggregate_state(fcinfo, 1);
+	const uint8_t *saved = bb_saved_state_arg(fcinfo);
 
 	if (saved == NULL)
 		return bb_aggregate_return(fcinfo, fold);
 	if (fold == NULL)
 		fold = new_fold(fcinfo, (BbFold){.op = saved[0], .at_least = bb_load64(saved + 1)});
 	if (fold->at_least != bb_load64(saved + 1))
-		bb_parameter_changed("k");
+		bb_parameter_changed("k", NULL);
 
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 

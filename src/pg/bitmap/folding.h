@@ -10,10 +10,4 @@
 /* Add a bitmap argument to a fold that lives in the aggregate's memory. */
 extern void bb_fold_add_arg(BbFold *fold, FunctionCallInfo fcinfo, int number);
 
-extern _Noreturn void bb_parameter_is_null(const char *name);
-extern _Noreturn void bb_parameter_changed(const char *name);
-
-/* Room for a worker's state. It is never stored, so its limit is the server's 1 GB. */
-extern bytea *bb_saved_state(size_t size);
-
 #endif

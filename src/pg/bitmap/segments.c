@@ -22,7 +22,7 @@ segment_for(FunctionCallInfo fcinfo, const char *text, uint32_t length)
 	if (segment != NULL)
 	{
 		if (segment->length != length || memcmp(segment->text, text, length) != 0)
-			bb_parameter_changed("formula");
+			bb_parameter_changed("formula", NULL);
 		return segment;
 	}
 
@@ -96,7 +96,7 @@ BB_SQL_FUNCTION(bb_sql_bitmap_segment_combine);
 Datum
 bb_sql_bitmap_segment_combine(PG_FUNCTION_ARGS)
 {
-	const uint8_t *saved = bb_aggregate_state(fcinfo, 1);
+	const uint8_t *saved = bb_saved_state_arg(fcinfo);
 
 	if (saved == NULL)
 		return bb_aggregate_return(fcinfo, bb_aggregate_state(fcinfo, 0));

@@ -146,10 +146,7 @@ state_for(FunctionCallInfo fcinfo, Bounds bounds)
 		state->bounds = bounds;
 	}
 	else if (bounds.epsilon != state->bounds.epsilon || bounds.delta != state->bounds.delta)
-		ereport(
-			ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-			errmsg("epsilon and delta of countmin_agg must be the same for all rows of a group"),
-			errhint("Pass constants, or group by these parameters too."));
+		bb_parameter_changed(bounds.epsilon != state->bounds.epsilon ? "epsilon" : "delta", NULL);
 	return state;
 }
 

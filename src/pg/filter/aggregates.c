@@ -1,8 +1,4 @@
-/*
- * The aggregates that give filters.
- *
- * A combine function works from the bytes of a serialized state, so deserializing builds nothing.
- */
+/* The aggregates that give filters. */
 #include "pg/filter/arguments.h"
 
 #include "core/filter/builder.h"
@@ -99,13 +95,9 @@ state_for(FunctionCallInfo fcinfo, const BbRecipe *recipe)
 	const BbRecipe *first = &state->builder.recipe;
 
 	if (recipe->capacity != first->capacity)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("capacity of bloom_agg must be the same for all rows of a group"),
-				errhint("For a key of two columns, write bloom_agg(ROW(a, b))."));
+		bb_parameter_changed("capacity", "For a key of two columns, write bloom_agg(ROW(a, b)).");
 	if (recipe->fpp != first->fpp || recipe->kind != first->kind)
-		ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),
-				errmsg("fpp and kind of bloom_agg must be the same for all rows of a group"),
-				errhint("Pass constants, or group by these parameters too."));
+		bb_parameter_changed(recipe->fpp != first->fpp ? "fpp" : "kind", NULL);
 	return state;
 }
 
@@ -183,14 +175,6 @@ Datum
 bb_sql_bloom_agg_serialize(PG_FUNCTION_ARGS)
 {
 	return bb_buffer_datum(bb_builder_pack(settled_builder(fcinfo)));
-}
-
-/* The server keeps the bytes until the combine function has returned. Sketches use this too. */
-BB_SQL_FUNCTION(bb_sql_keep_serialized);
-Datum
-bb_sql_keep_serialized(PG_FUNCTION_ARGS)
-{
-	PG_RETURN_POINTER(PG_GETARG_BYTEA_PP(0));
 }
 
 BB_SQL_FUNCTION(bb_sql_bloom_agg_combine);
