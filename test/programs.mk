@@ -2,11 +2,12 @@
 # "make build/asan/unit FLAVOUR=asan EXTRA_CFLAGS=-fsanitize=address", has a folder of its own.
 FLAVOUR ?= plain
 PROGRAMS = build/$(FLAVOUR)
+ASSERTIONS = $(if $(filter bench,$(FLAVOUR)),,-DBB_ASSERTIONS)
 HOSTED_CORE = $(patsubst %.c,$(PROGRAMS)/%.o,$(CORE_SOURCES) $(wildcard test/support/*.c))
 
 $(PROGRAMS)/%.o: %.c $(OUR_HEADERS) $(wildcard test/*/*.h) | have-xxhash
 	@mkdir -p $(@D)
-	$(CC) -g $(CORE_CFLAGS) $(EXTRA_CFLAGS) -Isrc -Itest -c -o $@ $<
+	$(CC) -g $(CORE_CFLAGS) $(ASSERTIONS) $(EXTRA_CFLAGS) -Isrc -Itest -c -o $@ $<
 
 $(PROGRAMS)/unit: $(HOSTED_CORE) $(patsubst %.c,$(PROGRAMS)/%.o,$(wildcard test/unit/*.c))
 	$(CC) $(EXTRA_CFLAGS) -o $@ $^ -lm

@@ -76,3 +76,10 @@ bb_check_cancel(void)
 {
 	CHECK_FOR_INTERRUPTS();
 }
+
+void
+bb_assertion_failed(const char *condition, const char *file, int line)
+{
+	elog(PANIC, "bitbloom: assertion \"%s\" failed at %s:%d", condition, file, line);
+	pg_unreachable();
+}

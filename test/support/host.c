@@ -102,6 +102,13 @@ bb_check_cancel(void)
 }
 
 void
+bb_assertion_failed(const char *condition, const char *file, int line)
+{
+	(void) fprintf(stderr, "%s:%d: assertion \"%s\" failed\n", file, line, condition);
+	abort();
+}
+
+void
 test_host_reset(void)
 {
 	for (Block *block = ring.next, *next; block != &ring; block = next)

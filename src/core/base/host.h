@@ -16,11 +16,26 @@
 #error "bitbloom works in place on little-endian values and does not support big-endian machines"
 #endif
 
+#if UINTPTR_MAX != UINT64_MAX
+#error "bitbloom passes 64-bit ids by value and does not support 32-bit machines"
+#endif
+
 #define BB_INLINE static inline __attribute__((always_inline))
 #define bb_likely(condition) __builtin_expect(!!(condition), 1)
 #define bb_unlikely(condition) __builtin_expect(!!(condition), 0)
 #define BB_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define BB_MAX(a, b) ((a) > (b) ? (a) : (b))
+
+/*
+ * For what the caller must see to, never for what input or a damaged value could hold. Tests and
+ * fuzzers define BB_ASSERTIONS; otherwise the condition is compiled but not evaluated.
+ */
+#ifdef BB_ASSERTIONS
+#define BB_ASSERT(condition)                                                                       \
+	(bb_likely(condition) ? (void) 0 : bb_assertion_failed(#condition, __FILE__, __LINE__))
+#else
+#define BB_ASSERT(condition) ((void) sizeof(!(condition)))
+#endif
 
 #pragma GCC visibility push(hidden)
 
@@ -60,6 +75,10 @@ extern _Noreturn void bb_fail(BbFault fault, const char *message, const char *hi
 							  const char *detail, ...) __attribute__((format(printf, 4, 5), cold));
 
 extern void bb_check_cancel(void);
+
+/* Report it, and abort. */
+extern _Noreturn void bb_assertion_failed(const char *condition, const char *file, int line)
+	__attribute__((cold));
 
 #pragma GCC visibility pop
 

@@ -7,6 +7,11 @@
 
 #include "core/base/bytes.h"
 
+/* XXH3 gave other results before it was frozen, and stored filters would lose their keys. */
+#if XXH_VERSION_NUMBER < 800
+#error "bitbloom needs xxHash 0.8.0 or later"
+#endif
+
 /*
  * Only MurmurHash3 fills the second word. In an array, a hash takes as many words as it fills, and
  * counts are of hashes.

@@ -19,17 +19,12 @@
 #define OVERLAPS_STRATEGY 1
 #define CONTAINS_STRATEGY 3
 
-/* Where a Datum is 4 bytes, a bigint is passed by reference. */
 static Datum *
 member_datums(BbIterator *ids)
 {
-	size_t count = ids->reader.cardinality;
-	int64_t *members = palloc(count * sizeof(int64_t));
-	Datum *datums = FLOAT8PASSBYVAL ? (Datum *) members : palloc(count * sizeof(Datum));
+	Datum *datums = palloc(ids->reader.cardinality * sizeof(Datum));
 
-	bb_iterator_drain(ids, members, sizeof(int64_t));
-	for (size_t i = 0; i < count; i++)
-		datums[i] = Int64GetDatumFast(members[i]);
+	bb_iterator_drain(ids, datums, sizeof(Datum));
 	return datums;
 }
 
