@@ -1,11 +1,21 @@
 /* Core's memory, errors and cancelling, in the server's terms. Fetching is in storage/stored.c. */
-#include "pg/compat.h"
+#include "pg/host.h"
 
+#include "lib/stringinfo.h"
 #include "mb/pg_wchar.h"
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-#include "core/base/host.h"
+/* An error quotes this many bytes at most. */
+#define LONGEST_QUOTE 64
+
+typedef struct SoftRun
+{
+	sigjmp_buf exit;
+	struct Node *errors;
+} SoftRun;
+
+static SoftRun *soft_run;
 
 static const int sqlstates[] = {
 	[BB_BAD_TEXT] = ERRCODE_INVALID_TEXT_REPRESENTATION,
@@ -57,7 +67,7 @@ bb_free(void *memory)
 void
 bb_fail(BbFault fault, const char *message, const char *hint, const char *detail, ...)
 {
-	char text[512];
+	char text[1024];
 	va_list arguments;
 
 	va_start(arguments, detail);
@@ -66,9 +76,73 @@ bb_fail(BbFault fault, const char *message, const char *hint, const char *detail
 
 	/* A quoted piece of input may have been cut in the middle of a character. */
 	text[pg_encoding_verifymbstr(GetDatabaseEncoding(), text, (int) strlen(text))] = '\0';
-	ereport(ERROR, errcode(sqlstates[fault]), errmsg_internal("%s", message),
-			errdetail_internal("%s", text), hint != NULL ? errhint("%s", hint) : 0);
-	pg_unreachable();
+	errsave(soft_run != NULL ? soft_run->errors : NULL, errcode(sqlstates[fault]),
+			errmsg_internal("%s", message), errdetail_internal("%s", text),
+			hint != NULL ? errhint("%s", hint) : 0);
+	siglongjmp(soft_run->exit, 1);
+}
+
+Datum
+bb_run_softly(Datum (*job)(const void *), const void *argument, struct Node *errors)
+{
+	SoftRun run = {.errors = errors};
+	volatile Datum result = (Datum) 0;
+
+	PG_TRY();
+	{
+		soft_run = &run;
+		if (sigsetjmp(run.exit, 0) == 0)
+			result = job(argument);
+	}
+	PG_FINALLY();
+	{
+		soft_run = NULL;
+	}
+	PG_END_TRY();
+	return result;
+}
+
+/* In SQL's own notation: by code point where the text is UTF-8, and by byte elsewhere. */
+static void
+append_escaped(StringInfo out, const char *text, const char *end)
+{
+	bool unicode = GetDatabaseEncoding() == PG_UTF8;
+
+	appendStringInfoString(out, unicode ? "U&'" : "E'");
+	for (; text < end; text += unicode ? pg_utf_mblen((const unsigned char *) text) : 1)
+	{
+		unsigned code = unicode ? utf8_to_unicode((const unsigned char *) text) : (uint8) *text;
+
+		if (code >= ' ' && code <= '~' && code != '\\' && code != '\'')
+			appendStringInfoChar(out, (char) code);
+		else
+			appendStringInfo(out,
+							 !unicode		 ? "\\x%02X"
+							 : code > 0xFFFF ? "\\+%06X"
+											 : "\\%04X",
+							 code);
+	}
+	appendStringInfoChar(out, '\'');
+}
+
+const char *
+bb_quote(const char *text, size_t length)
+{
+	int shown =
+		pg_encoding_verifymbstr(GetDatabaseEncoding(), text, (int) Min(length, LONGEST_QUOTE));
+	StringInfoData out;
+	bool plain = true;
+
+	initStringInfo(&out);
+	appendStringInfo(&out, "\"%.*s%s\"", shown, text, length > LONGEST_QUOTE ? "..." : "");
+	for (int i = 0; i < shown; i++)
+		plain &= text[i] >= ' ' && text[i] <= '~';
+	if (plain)
+		return out.data;
+	appendStringInfoString(&out, " (");
+	append_escaped(&out, text, text + shown);
+	appendStringInfoChar(&out, ')');
+	return out.data;
 }
 
 void

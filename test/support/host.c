@@ -95,6 +95,15 @@ bb_fail(BbFault fault, const char *message, const char *hint, const char *detail
 	abort();
 }
 
+const char *
+bb_quote(const char *text, size_t length)
+{
+	static char quoted[80];
+
+	(void) snprintf(quoted, sizeof(quoted), "\"%.*s\"", (int) BB_MIN(length, 64), text);
+	return quoted;
+}
+
 void
 bb_check_cancel(void)
 {

@@ -74,6 +74,12 @@ extern void bb_fetch(const BbSource *source, size_t offset, size_t length, uint8
 extern _Noreturn void bb_fail(BbFault fault, const char *message, const char *hint,
 							  const char *detail, ...) __attribute__((format(printf, 4, 5), cold));
 
+/*
+ * Some of a user's text, in quotes, for an error. Pasted text often has characters that cannot be
+ * seen, or that look like ASCII, so any but printable ASCII are also shown escaped.
+ */
+extern const char *bb_quote(const char *text, size_t length);
+
 extern void bb_check_cancel(void);
 
 /* Report it, and abort. */

@@ -6,6 +6,7 @@
 #include "utils/builtins.h"
 
 #include "core/base/window.h"
+#include "pg/host.h"
 #include "pg/storage/stored.h"
 
 /* Hex is converted this many bytes at a time, with a chance to cancel between them. */
@@ -35,9 +36,17 @@ decode_hex(const char *digits, size_t length)
 	return value;
 }
 
-static Datum
-read_text(const char *text, const BbTypeIo *type)
+typedef struct Input
 {
+	const char *text;
+	const BbTypeIo *type;
+} Input;
+
+static Datum
+read_text(const void *input)
+{
+	const char *text = ((const Input *) input)->text;
+	const BbTypeIo *type = ((const Input *) input)->type;
 	const char *start = text;
 	size_t length = strlen(text);
 	const char *end = text + length;
@@ -60,45 +69,14 @@ read_text(const char *text, const BbTypeIo *type)
 	return bb_buffer_datum(value);
 }
 
-/* Reading text takes nothing but memory, so its errors can be caught without a subtransaction. */
-static Datum
-read_text_softly(const char *text, const BbTypeIo *type, Node *soft_errors)
-{
-	MemoryContext caller = CurrentMemoryContext;
-	uint32 holdoffs = InterruptHoldoffCount;
-	uint32 cancel_holdoffs = QueryCancelHoldoffCount;
-	volatile Datum value = (Datum) 0;
-
-	PG_TRY();
-	{
-		value = read_text(text, type);
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
-
-		ErrorData *error = CopyErrorData();
-
-		if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION &&
-			error->sqlerrcode != ERRCODE_PROGRAM_LIMIT_EXCEEDED)
-			PG_RE_THROW();
-		FlushErrorState();
-		InterruptHoldoffCount = holdoffs;
-		QueryCancelHoldoffCount = cancel_holdoffs;
-		errsave(soft_errors, errcode(error->sqlerrcode), errmsg_internal("%s", error->message),
-				error->detail != NULL ? errdetail_internal("%s", error->detail) : 0,
-				error->hint != NULL ? errhint("%s", error->hint) : 0);
-	}
-	PG_END_TRY();
-	return value;
-}
-
 Datum
 bb_io_input(FunctionCallInfo fcinfo, const BbTypeIo *type)
 {
+	Input input = {PG_GETARG_CSTRING(0), type};
+
 	if (bb_wants_soft_errors(fcinfo->context))
-		return read_text_softly(PG_GETARG_CSTRING(0), type, fcinfo->context);
-	return read_text(PG_GETARG_CSTRING(0), type);
+		return bb_run_softly(read_text, &input, fcinfo->context);
+	return read_text(&input);
 }
 
 Datum
