@@ -25,14 +25,12 @@
 #include "nodes/miscnodes.h"
 #include "varatt.h"
 #define bb_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)
-#define bb_make_range(type, lower, upper) range_serialize(type, lower, upper, false, NULL)
 #define bb_relation_file(relation) ((relation)->rd_locator)
 #define bb_wants_soft_errors(context) ((context) != NULL && IsA(context, ErrorSaveContext))
 #else
 #define bb_function_aclcheck pg_proc_aclcheck
 #define bb_relation_file(relation) ((relation)->rd_node)
 #define bb_wants_soft_errors(context) false
-#define bb_make_range(type, lower, upper) range_serialize(type, lower, upper, false)
 #define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
 #endif
 

@@ -30,7 +30,7 @@ FROM unnest(ARRAY[$$& int4range(-4, 4, '(]')$$, '& int4range(0, NULL)', '- int4r
 
 SELECT '{-3,1..4,65530..131080}'::bitmap::int8multirange, '{}'::bitmap::int8multirange,
 	'{[1,3),[8,30]}'::int8multirange::bitmap, '{}'::int8multirange::bitmap;
-SELECT bool_and(b::int8multirange = runs AND runs::bitmap = b) AS same
+SELECT bool_and(ROW(b::int8multirange)::record *= ROW(runs)::record AND runs::bitmap = b) AS same
 FROM samples JOIN (SELECT name, range_agg(int8range(id, id + 1)) FROM members WHERE name <> 'ends' GROUP BY name) m (name, runs)
 	USING (name)
 WHERE name <> 'ends';

@@ -11,7 +11,7 @@
 #include "core/bitmap/exchange.h"
 #include "core/bitmap/iterator.h"
 
-/* The server builds a multirange from separate ranges, at some 80 bytes of memory for each. */
+/* The server's own functions take a multirange apart, at some 80 bytes of memory for each run. */
 #define MAX_RUNS 10000000
 
 static BbOperand
@@ -109,35 +109,38 @@ count_runs(const BbSource *source)
 	return count;
 }
 
-/* make_multirange has no check for a cancel, but it compares bounds all the way through. */
-static Datum
-compare_cancellably(PG_FUNCTION_ARGS)
-{
-	CHECK_FOR_INTERRUPTS();
-	PG_RETURN_INT32((PG_GETARG_INT64(0) > PG_GETARG_INT64(1)) -
-					(PG_GETARG_INT64(0) < PG_GETARG_INT64(1)));
-}
-
+/*
+ * The server's make_multirange wants each range as a value of its own, sorts them again and cannot
+ * be cancelled. So the stored form is written here, which pg_upgrade keeps the same in all
+ * versions: after the header an item for each range but the first, flags for each, and their
+ * bounds. Every fourth item is its range's offset, marked by the top bit, and the others the
+ * previous one's size.
+ */
 BB_SQL_FUNCTION(bb_sql_bitmap_to_multirange);
 Datum
 bb_sql_bitmap_to_multirange(PG_FUNCTION_ARGS)
 {
+	const uint32 range_size = 2 * sizeof(int64);
 	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_BULK);
-	TypeCacheEntry type = *lookup_type_cache(INT8RANGEOID, TYPECACHE_RANGE_INFO);
-	int32 count = count_runs(&source);
-	RangeType **ranges = palloc(count * sizeof(RangeType *));
+	size_t count = count_runs(&source);
+	size_t flags_offset = sizeof(MultirangeType) + (Max(count, 1) - 1) * sizeof(uint32);
+	size_t bounds_offset = DOUBLEALIGN(flags_offset + count);
+	MultirangeType *result = palloc0(bounds_offset + count * range_size);
+	uint32 *items = (uint32 *) (result + 1);
+	int64_t *bounds = (int64_t *) ((char *) result + bounds_offset);
 	BbIterator runs;
-	int64_t first;
-	int64_t last;
 
-	type.rng_cmp_proc_finfo.fn_addr = compare_cancellably;
+	SET_VARSIZE(result, bounds_offset + count * range_size);
+	result->multirangetypid = INT8MULTIRANGEOID;
+	result->rangeCount = (uint32) count;
+	memset((char *) result + flags_offset, RANGE_LB_INC, count);
 	bb_iterator_open(&runs, &source);
-	for (int32 i = 0; i < count && bb_iterator_next_run(&runs, &first, &last); i++)
+	for (uint32 i = 0; i < count && bb_iterator_next_run(&runs, bounds, bounds + 1); i++)
 	{
-		RangeBound lower = {.val = Int64GetDatum(first), .inclusive = true, .lower = true};
-		RangeBound upper = {.val = Int64GetDatum(last + 1)};
-
-		ranges[i] = bb_make_range(&type, &lower, &upper);
+		bounds[1]++;
+		bounds += 2;
+		if (i > 0)
+			items[i - 1] = i % 4 == 0 ? i * range_size | 0x80000000 : range_size;
 	}
-	PG_RETURN_MULTIRANGE_P(make_multirange(INT8MULTIRANGEOID, &type, count, ranges));
+	PG_RETURN_MULTIRANGE_P(result);
 }
