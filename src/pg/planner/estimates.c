@@ -31,13 +31,14 @@ typedef struct Side
 	bool summarised; /* it is a column of bitmaps that ANALYZE has seen */
 	double cardinality;
 	double frequency;
+	const BbCommonId *common;
+	int64 common_count;
 } Side;
 
 static void
-examine(PlannerInfo *root, Node *expression, Side *side)
+examine(PlannerInfo *root, Node *expression, Oid bitmap, Side *side)
 {
 	Node *value = estimate_expression_value(root, expression);
-	AttStatsSlot summary;
 
 	*side = (Side){.not_null = 1, .frequency = UNKNOWN_FREQUENCY};
 	if (IsA(value, Const))
@@ -50,15 +51,18 @@ examine(PlannerInfo *root, Node *expression, Side *side)
 	if (!HeapTupleIsValid(side->variable.statsTuple))
 		return;
 	side->not_null -= ((Form_pg_statistic) GETSTRUCT(side->variable.statsTuple))->stanullfrac;
-	side->summarised =
-		get_attstatsslot(&summary, side->variable.statsTuple, BB_STATISTIC_KIND_SUMMARY, InvalidOid,
-						 ATTSTATSSLOT_NUMBERS);
-	if (side->summarised)
-	{
-		side->cardinality = summary.numbers[BB_SUMMARY_CARDINALITY];
-		side->frequency = summary.numbers[BB_SUMMARY_FREQUENCY];
-	}
-	free_attstatsslot(&summary);
+
+	const BbMemberStatistics *members = getBaseType(side->variable.atttype) == bitmap
+											? bb_member_statistics_read(side->variable.statsTuple)
+											: NULL;
+
+	if (members == NULL)
+		return;
+	side->summarised = true;
+	side->cardinality = members->cardinality;
+	side->frequency = members->frequency;
+	side->common = members->common;
+	side->common_count = members->common_count;
 }
 
 /* An empty slot if the side has none of this kind. */
@@ -164,15 +168,13 @@ share_in_filter(const Side *set, Side *key)
 static double
 share_holding(const Side *column, BbReader *ids, bool all)
 {
-	AttStatsSlot common =
-		slot_of(column, STATISTIC_KIND_MCELEM, ATTSTATSSLOT_VALUES | ATTSTATSSLOT_NUMBERS);
 	double others = (double) ids->cardinality;
 	double product = 1;
 
-	for (int i = 0; i < common.nvalues; i++)
-		if (bb_bitmap_contains(ids, DatumGetInt64(common.values[i])))
+	for (int64 i = 0; i < column->common_count; i++)
+		if (bb_bitmap_contains(ids, column->common[i].id))
 		{
-			product *= all ? common.numbers[i] : 1 - common.numbers[i];
+			product *= all ? column->common[i].frequency : 1 - column->common[i].frequency;
 			others--;
 		}
 	product *= pow(all ? column->frequency : 1 - column->frequency, others);
@@ -235,14 +237,15 @@ estimate(FunctionCallInfo fcinfo)
 	BbCall call = {.function = get_opcode(PG_GETARG_OID(1)),
 				   .arguments = (List *) PG_GETARG_POINTER(2)};
 	PGFunction function = bb_function_address(call.function);
+	Oid bitmap = bb_sibling_type(fcinfo->flinfo->fn_oid, "bitmap");
 	BbMembership membership;
 	Side sides[2];
 	double share = UNKNOWN_FREQUENCY;
 
 	if (list_length(call.arguments) != 2)
 		PG_RETURN_FLOAT8(share);
-	examine(root, linitial(call.arguments), &sides[0]);
-	examine(root, lsecond(call.arguments), &sides[1]);
+	examine(root, linitial(call.arguments), bitmap, &sides[0]);
+	examine(root, lsecond(call.arguments), bitmap, &sides[1]);
 	if (sides[0].not_null == 0 || sides[1].not_null == 0)
 		share = 0;
 	else if (bb_membership_of_call(&call, &membership))
@@ -300,7 +303,8 @@ bb_sql_bitmap_unnest_support(PG_FUNCTION_ARGS)
 	if (!IsA(request, SupportRequestRows) || request->root == NULL || request->node == NULL ||
 		!bb_call_of(request->node, &call))
 		PG_RETURN_POINTER(NULL);
-	examine(request->root, linitial(call.arguments), &set);
+	examine(request->root, linitial(call.arguments), bb_sibling_type(call.function, "bitmap"),
+			&set);
 	ReleaseVariableStats(set.variable);
 	if (set.constant != NULL && !set.constant->constisnull)
 	{

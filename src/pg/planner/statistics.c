@@ -1,301 +1,71 @@
-/*
- * ANALYZE for a bitmap column.
- *
- * Sets can be far too large to tally every member. So some members are picked, evenly over all the
- * occurrences in the sample, and the rows that hold each are then counted exactly. Common ids are
- * sure to be picked, and how often the others turn up in a second row gives their frequency.
- */
-#include "pg/compat.h"
-
-#include <math.h>
-
-#include "access/detoast.h"
-#include "catalog/pg_type.h"
-#include "commands/vacuum.h"
-#include "utils/memutils.h"
-#include "utils/typcache.h"
-
-#include "core/bitmap/bitmap.h"
-#include "core/bitmap/expression.h"
-#include "core/bitmap/iterator.h"
+/* Member n of the bitmap is FIRST_ID + (n << 32) + the n-th 32-bit word of the statistics. */
 #include "pg/planner/statistics.h"
-#include "pg/storage/stored.h"
 
-/* Bounds on the work: bytes of sets read, members picked, and members of rows that match a pick. */
-#define MAX_BYTES (256.0 * 1024 * 1024)
-#define MAX_PICKS 20000.0
-#define MAX_MATCHES 2e7
+#include "catalog/pg_statistic.h"
+#include "utils/lsyscache.h"
 
-/* An id is common if it is in this many rows of the sample, or in a tenth of a smaller one. */
-#define COMMON_ROWS 10
-#define ROWS_PER_COMMON_ID 30
+#include "core/bitmap/iterator.h"
+#include "pg/bitmap/arguments.h"
 
-typedef struct Standard
-{
-	AnalyzeAttrComputeStatsFunc compute;
-	void *extra_data;
-} Standard;
+#define MOST_WORDS ((int64) 1 << 24)
+#define FIRST_ID (PG_INT64_MAX - (MOST_WORDS << 32) + 1)
 
-typedef struct Tally
-{
-	int64_t id;
-	int32 picks;
-	int32 rows;
-} Tally;
-
-typedef struct Survey
-{
-	Datum *rows;
-	int row_count;
-	double members;
-	Tally *tallies; /* by id */
-	int tally_count;
-	MemoryContext lasting;
-	MemoryContext scratch; /* current while rows are read, and reset for each */
-} Survey;
-
-static int
-compare_rows_descending(const void *a, const void *b)
-{
-	return ((const Tally *) b)->rows - ((const Tally *) a)->rows;
-}
-
-static int
-compare_ids(const void *a, const void *b)
-{
-	return (((const Tally *) a)->id > ((const Tally *) b)->id) -
-		   (((const Tally *) a)->id < ((const Tally *) b)->id);
-}
-
-/* The reader lasts until the next row is opened. */
-static void
-open_row(Survey *survey, int row, BbReader *reader)
-{
-	bb_vacuum_delay_point();
-	MemoryContextReset(survey->scratch);
-
-	BbSource source = bb_stored_open(survey->rows[row], BB_READ_ONCE, NULL);
-
-	bb_reader_open(reader, &source);
-}
-
-/* Keep the rows that are not null, or as many as fit the budget, evenly spread. */
-static void
-choose_rows(Survey *survey, VacAttrStats *stats, AnalyzeAttrFetchFunc fetch, int sample_rows)
-{
-	double bytes = 0;
-	int count = 0;
-
-	for (int i = 0; i < sample_rows; i++)
-	{
-		bool is_null;
-
-		survey->rows[count] = fetch(stats, i, &is_null);
-		if (!is_null)
-			bytes += (double) toast_raw_datum_size(survey->rows[count++]);
-	}
-	survey->row_count =
-		bytes <= MAX_BYTES ? count : Max((int) (count * MAX_BYTES / bytes), Min(count, 30));
-	for (int i = 0; i < survey->row_count; i++)
-	{
-		BbReader reader;
-
-		survey->rows[i] = survey->rows[(int64) i * count / survey->row_count];
-		open_row(survey, i, &reader);
-		survey->members += (double) reader.cardinality;
-	}
-}
-
-/* Pick one occurrence from each of so many equal stretches of all the rows' members, end to end. */
-static int
-pick_members(Survey *survey, int64_t *picks, int wanted)
-{
-	double stretch = survey->members / wanted;
-	double before = 0;
-	int count = 0;
-
-	for (int row = 0; row < survey->row_count; row++)
-	{
-		BbReader reader;
-
-		open_row(survey, row, &reader);
-		for (; count < wanted; count++)
-		{
-			/* An irrational step keeps the picks from falling on the same place in every row. */
-			double position = floor((count + fmod(count * M_SQRT2, 1)) * stretch) - before;
-
-			if (position >= (double) reader.cardinality)
-				break;
-			picks[count] = bb_bitmap_nth(&reader, (uint64_t) Max(position, 0));
-		}
-		before += (double) reader.cardinality;
-	}
-	return count;
-}
-
-static void
-count_rows(Survey *survey, const BbSource *picked)
-{
-	for (int row = 0; row < survey->row_count; row++)
-	{
-		BbReader reader;
-		BbIterator matches;
-		BbOperand operands[2] = {{.reader = &reader}, {.source = *picked}};
-
-		open_row(survey, row, &reader);
-
-		BbBuffer both = bb_evaluate_pair(BB_AND, operands);
-		BbSource source = bb_buffer_source(&both);
-
-		bb_iterator_open(&matches, &source);
-		for (Tally match; bb_iterator_next(&matches, &match.id);)
-		{
-			Tally *tally =
-				bsearch(&match, survey->tallies, survey->tally_count, sizeof(Tally), compare_ids);
-
-			if (tally != NULL)
-				tally->rows++;
-		}
-	}
-}
-
-static void
-tally_members(Survey *survey)
-{
-	double most = survey->members <= MAX_MATCHES ? MAX_PICKS : MAX_MATCHES / survey->row_count;
-	int wanted = (int) Min(survey->members, Min(most, MAX_PICKS));
-	int64_t *picks = MemoryContextAlloc(survey->lasting, wanted * sizeof(int64_t));
-	int count = pick_members(survey, picks, wanted);
-
-	MemoryContextSwitchTo(survey->lasting);
-	bb_sort_ids(picks, count);
-	survey->tallies = palloc0(count * sizeof(Tally));
-	for (int i = 0; i < count; i++)
-	{
-		survey->tally_count += i == 0 || picks[i] != picks[i - 1];
-		survey->tallies[survey->tally_count - 1].id = picks[i];
-		survey->tallies[survey->tally_count - 1].picks++;
-	}
-
-	BbBuffer picked = bb_bitmap_from_sorted(picks, count);
-	BbSource source = bb_buffer_source(&picked);
-
-	MemoryContextSwitchTo(survey->scratch);
-	count_rows(survey, &source);
-}
-
-/* Move the commonest ids to the front, in order of id, and give their number. */
-static int
-choose_common(Survey *survey, int most)
-{
-	int least_rows = Max(Min(COMMON_ROWS, survey->row_count / 10), 2);
-	int count = 0;
-
-	qsort(survey->tallies, survey->tally_count, sizeof(Tally), compare_rows_descending);
-	while (count < Min(most, survey->tally_count) && survey->tallies[count].rows >= least_rows)
-		count++;
-	qsort(survey->tallies, count, sizeof(Tally), compare_ids);
-	return count;
-}
-
-/* How often the picks that are not common are in another row than the one they came from. */
-static double
-other_frequency(const Survey *survey, int common)
-{
-	double picks = 1;
-	double repeats = 0.5;
-
-	for (int i = common; i < survey->tally_count; i++)
-	{
-		picks += survey->tallies[i].picks;
-		repeats += (double) survey->tallies[i].picks * Max(survey->tallies[i].rows - 1, 0);
-	}
-	return repeats / picks / Max(survey->row_count - 1, 1);
-}
-
-/* The slot's numbers, for the caller to fill. */
-static float4 *
-add_slot(VacAttrStats *stats, int slot, int16 kind, int numbers)
-{
-	stats->stakind[slot] = kind;
-	stats->numnumbers[slot] = numbers;
-	return stats->stanumbers[slot] = palloc(numbers * sizeof(float4));
-}
-
-static void
-store_common(VacAttrStats *stats, int slot, const Survey *survey, int count)
-{
-	/* By convention the least and greatest frequency follow the others. */
-	float4 *frequencies = add_slot(stats, slot, STATISTIC_KIND_MCELEM, count + 2);
-
-	stats->staop[slot] = lookup_type_cache(INT8OID, TYPECACHE_EQ_OPR)->eq_opr;
-	stats->statypid[slot] = INT8OID;
-	stats->statyplen[slot] = sizeof(int64);
-	stats->statypbyval[slot] = FLOAT8PASSBYVAL;
-	stats->statypalign[slot] = TYPALIGN_DOUBLE;
-	stats->numvalues[slot] = count;
-	stats->stavalues[slot] = palloc(count * sizeof(Datum));
-	frequencies[count] = 1;
-	frequencies[count + 1] = 0;
-	for (int i = 0; i < count; i++)
-	{
-		stats->stavalues[slot][i] = Int64GetDatum(survey->tallies[i].id);
-		frequencies[i] = (float4) survey->tallies[i].rows / (float4) survey->row_count;
-		frequencies[count] = Min(frequencies[count], frequencies[i]);
-		frequencies[count + 1] = Max(frequencies[count + 1], frequencies[i]);
-	}
-}
-
-static void
-compute_statistics(VacAttrStats *stats, AnalyzeAttrFetchFunc fetch, int sample_rows,
-				   double total_rows)
-{
-	Standard *standard = stats->extra_data;
-	Survey survey = {.rows = palloc(sample_rows * sizeof(Datum)), .lasting = CurrentMemoryContext};
-	int slot = 0;
-
-	/* The statistics of whole values, for = and GROUP BY, take at most three of the five slots. */
-	stats->extra_data = standard->extra_data;
-	standard->compute(stats, fetch, sample_rows, total_rows);
-	stats->extra_data = standard;
-	while (stats->stakind[slot] != 0)
-		slot++;
-
-	survey.scratch =
-		AllocSetContextCreate(CurrentMemoryContext, "bitmap analysis", ALLOCSET_DEFAULT_SIZES);
-
-	MemoryContextSwitchTo(survey.scratch);
-	choose_rows(&survey, stats, fetch, sample_rows);
-	if (survey.row_count > 0)
-	{
-		tally_members(&survey);
-
-		int common = choose_common(&survey, stats->minrows / ROWS_PER_COMMON_ID);
-
-		MemoryContextSwitchTo(stats->anl_context);
-
-		float4 *summary = add_slot(stats, slot, BB_STATISTIC_KIND_SUMMARY, BB_SUMMARY_NUMBERS);
-
-		summary[BB_SUMMARY_CARDINALITY] = (float4) (survey.members / survey.row_count);
-		summary[BB_SUMMARY_FREQUENCY] = (float4) other_frequency(&survey, common);
-		if (common > 0)
-			store_common(stats, slot + 1, &survey, common);
-	}
-	MemoryContextSwitchTo(survey.lasting);
-	MemoryContextDelete(survey.scratch);
-}
-
-BB_SQL_FUNCTION(bb_sql_bitmap_analyze);
 Datum
-bb_sql_bitmap_analyze(PG_FUNCTION_ARGS)
+bb_member_statistics_write(const BbMemberStatistics *statistics)
 {
-	VacAttrStats *stats = (VacAttrStats *) PG_GETARG_POINTER(0);
-	Standard *standard = palloc(sizeof(Standard));
+	int64 count = (int64) (bb_member_statistics_size(statistics->common_count) / sizeof(uint32));
+	int64_t *ids = palloc(count * sizeof(int64_t));
 
-	if (!std_typanalyze(stats))
-		PG_RETURN_BOOL(false);
-	*standard = (Standard){stats->compute_stats, stats->extra_data};
-	stats->compute_stats = compute_statistics;
-	stats->extra_data = standard;
-	PG_RETURN_BOOL(true);
+	for (int64 i = 0; i < count; i++)
+		ids[i] = FIRST_ID + (i << 32) + bb_load32((const uint32 *) statistics + i);
+	return bb_buffer_datum(bb_bitmap_from_sorted(ids, count));
+}
+
+static BbMemberStatistics *
+read_bound(Datum bound)
+{
+	BbSource source = bb_stored_open(bound, BB_READ_ONCE, NULL);
+	BbIterator members;
+
+	bb_iterator_open(&members, &source);
+
+	int64 count = (int64) members.reader.cardinality;
+	int64 size = count * (int64) sizeof(uint32);
+	int64_t id;
+
+	if (count > MOST_WORDS || size < (int64) sizeof(BbMemberStatistics))
+		return NULL;
+
+	BbMemberStatistics *statistics = palloc(size);
+
+	for (int64 i = 0; i < count; i++)
+	{
+		if (!bb_iterator_next(&members, &id) || id >> 32 != (FIRST_ID >> 32) + i)
+			return NULL;
+		bb_store32((uint32 *) statistics + i, (uint32) id);
+	}
+
+	/* A table's owner can restore any statistics. */
+	bool sound = statistics->common_count ==
+					 (size - (int64) sizeof(BbMemberStatistics)) / (int64) sizeof(BbCommonId) &&
+				 statistics->cardinality >= 0 && statistics->cardinality < 0x1p63 &&
+				 statistics->frequency >= 0 && statistics->frequency <= 1;
+
+	for (int64 i = 0; sound && i < statistics->common_count; i++)
+		sound = statistics->common[i].frequency >= 0 && statistics->common[i].frequency <= 1;
+	return sound ? statistics : NULL;
+}
+
+BbMemberStatistics *
+bb_member_statistics_read(HeapTuple row)
+{
+	BbMemberStatistics *statistics = NULL;
+	AttStatsSlot histogram;
+
+	if (get_attstatsslot(&histogram, row, STATISTIC_KIND_HISTOGRAM, InvalidOid,
+						 ATTSTATSSLOT_VALUES) &&
+		histogram.nvalues > 0)
+		statistics = read_bound(histogram.values[histogram.nvalues - 1]);
+	free_attstatsslot(&histogram);
+	return statistics;
 }
