@@ -39,11 +39,15 @@
 #include "commands/explain_state.h"
 #define bb_index_beginscan(table, index, snapshot, keys)                                           \
 	index_beginscan(table, index, snapshot, NULL, keys, 0)
+#define BB_RUN_ARGUMENT
+#define BB_RUN_PARAMETER
 #define bb_toast_snapshot(room) get_toast_snapshot()
 #define bb_vacuum_delay_point() vacuum_delay_point(true)
 #else
 #define bb_index_beginscan(table, index, snapshot, keys)                                           \
 	index_beginscan(table, index, snapshot, keys, 0)
+#define BB_RUN_ARGUMENT , once
+#define BB_RUN_PARAMETER , bool once
 #define bb_toast_snapshot(room) (init_toast_snapshot(room), (room))
 #define bb_vacuum_delay_point() vacuum_delay_point()
 #endif

@@ -109,7 +109,10 @@ rows_context(FunctionCallInfo fcinfo)
 
 	FuncCallContext *rows = SRF_FIRSTCALL_INIT();
 	MemoryContext caller = MemoryContextSwitchTo(rows->multi_call_memory_ctx);
-	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_BULK);
+	const EState *query = ((ReturnSetInfo *) fcinfo->resultinfo)->econtext->ecxt_estate;
+	BbSource source = bb_stored_can_wait(PG_GETARG_DATUM(0), query)
+						  ? bb_stored_arg(fcinfo, 0, BB_READ_BULK)
+						  : bb_stored_whole(PG_GETARG_DATUM(0), fcinfo->flinfo);
 
 	rows->user_fctx = palloc(sizeof(BbIterator));
 	bb_iterator_open(rows->user_fctx, &source);

@@ -1,6 +1,8 @@
 #include "pg/storage/stored.h"
 
 #include "access/detoast.h"
+#include "nodes/execnodes.h"
+#include "utils/rel.h"
 
 #include "core/base/buffer.h"
 #include "pg/storage/cache.h"
@@ -56,6 +58,21 @@ bb_stored_is_large(Datum value)
 	BbToasted toasted = bb_toasted(value);
 
 	return !toasted.compressed && toasted.source.size > whole_up_to[BB_READ_BULK];
+}
+
+bool
+bb_stored_can_wait(Datum value, const EState *query)
+{
+	if (query == NULL || !bb_stored_is_large(value))
+		return false;
+
+	Oid toast_table = bb_toast_table(bb_toasted(value).source.handle);
+
+	for (Index i = 0; i < query->es_range_table_size; i++)
+		if (query->es_relations[i] != NULL &&
+			query->es_relations[i]->rd_rel->reltoastrelid == toast_table)
+			return true;
+	return false;
 }
 
 BbSource

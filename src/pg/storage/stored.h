@@ -12,6 +12,8 @@
 
 #include "core/base/host.h"
 
+struct EState;
+
 typedef enum BbAccess
 {
 	/*
@@ -48,8 +50,14 @@ bb_stored_arg(FunctionCallInfo fcinfo, int number, BbAccess access)
 	return bb_stored_open(PG_GETARG_DATUM(number), access, fcinfo->flinfo);
 }
 
-/* Whether opening it with BB_READ_BULK copies nothing and gives a source outliving the datum. */
+/* Whether opening it with BB_READ_BULK copies nothing. */
 extern bool bb_stored_is_large(Datum value);
+
+/*
+ * Whether it is large, and can be fetched for as long as the query runs. That is so if the query
+ * has its table open. Any other table can be emptied or dropped by a function that the query calls.
+ */
+extern bool bb_stored_can_wait(Datum value, const struct EState *query);
 
 /* As BB_READ_BULK, with all of the value in memory. */
 extern BbSource bb_stored_whole(Datum value, FmgrInfo *caller);

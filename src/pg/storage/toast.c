@@ -10,7 +10,9 @@
 void
 bb_toast_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into)
 {
-	Relation table = table_open((Oid) (source->handle >> 32), AccessShareLock);
+	BB_ASSERT(source->data == NULL && offset + length <= source->size);
+
+	Relation table = table_open(bb_toast_table(source->handle), AccessShareLock);
 
 	/* The server's own fills the data of the varlena that it is given, and not its header. */
 	if (!bb_heap_toast_fetch(table, (Oid) source->handle, source->size, offset, length, into))

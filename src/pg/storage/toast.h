@@ -29,6 +29,12 @@ bb_toasted(Datum pointer)
 		.compressed = VARATT_EXTERNAL_IS_COMPRESSED(external)};
 }
 
+static inline Oid
+bb_toast_table(uint64_t handle)
+{
+	return (Oid) (handle >> 32);
+}
+
 /* Copy a range of an uncompressed value. */
 extern void bb_toast_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into);
 
