@@ -61,5 +61,9 @@ SELECT bitmap_evaluate(formula, a, b) FROM small, unnest('{x & y,x - y}'::text[]
 SELECT outcome(call) FROM unnest(ARRAY[$$bitmap_evaluate('x & y', '{1}'::bitmap)$$,
 	$$bitmap_evaluate('x', 'y'::text)$$, $$bitmap_evaluate('x', VARIADIC ARRAY['{1}'::bitmap])$$]) call;
 
+-- Within a larger expression, a direct call keeps its meaning and its errors.
+SELECT formula, outcome(format($$SELECT bitmap_evaluate(%L, a, b) - c FROM small WHERE c = '{5}'$$, formula))
+FROM unnest(ARRAY['_ | _', 'x | y', '_ | _ | _', '__', '_) | (_']) formula;
+
 \set ECHO none
 \i test/sql/include/bitmap_end.sql

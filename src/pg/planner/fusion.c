@@ -23,9 +23,6 @@
 
 BB_SQL_FUNCTION(bb_sql_bitmap_fusion_support);
 
-/* The location of formulas made here. Any negative one means "unknown", and none is compared. */
-#define MADE_HERE (-2)
-
 typedef struct Fusion
 {
 	StringInfoData formula;
@@ -42,13 +39,27 @@ add_operator(Fusion *fusion, char symbol, List *arguments)
 	add_operand(fusion, lsecond(arguments));
 }
 
-/* A formula that a user wrote might not match its operands, and is left as it is. */
+/*
+ * Whether the call's formula is like those made here, with a "_" for each operand. Only then is it
+ * sure to mean the same within a larger one.
+ */
 static bool
-was_fused_here(const BbCall *call)
+can_be_nested(const FuncExpr *call)
 {
-	const Const *formula = linitial(call->arguments);
+	const Const *formula = linitial(call->args);
+	int operands = list_length(call->args) - 1;
+	int depth = 0;
 
-	return IsA(formula, Const) && !formula->constisnull && formula->location == MADE_HERE;
+	if (call->funcvariadic || !IsA(formula, Const) || formula->constisnull)
+		return false;
+	for (const char *at = TextDatumGetCString(formula->constvalue); *at != '\0'; at++)
+	{
+		operands -= *at == '_';
+		depth += (*at == '(') - (*at == ')');
+		if (strchr("_ &|#-()", *at) == NULL || depth < 0 || depth >= list_length(call->args))
+			return false;
+	}
+	return operands == 0 && depth == 0;
 }
 
 /* Append the expression's formula and operands, if it is an operator of ours or already fused. */
@@ -64,7 +75,8 @@ add_expression(Fusion *fusion, Node *expression, bool nested)
 	PGFunction function = bb_supported_function(call.function, bb_sql_bitmap_fusion_support);
 	char symbol = bb_operator_symbol(function);
 
-	if (symbol == 0 && !(function == bb_sql_bitmap_evaluate && was_fused_here(&call)))
+	if (symbol == 0 && !(function == bb_sql_bitmap_evaluate && IsA(expression, FuncExpr) &&
+						 can_be_nested((FuncExpr *) expression)))
 		return false;
 	appendStringInfoString(&fusion->formula, nested ? "(" : "");
 	if (symbol != 0)
@@ -99,7 +111,6 @@ fused_call(const Fusion *fusion, const FuncExpr *call, const char *name)
 
 	if (!OidIsValid(function) || list_length(fusion->operands) >= FUNC_MAX_ARGS)
 		return NULL;
-	formula->location = MADE_HERE;
 	return (Node *) makeFuncExpr(function, call->funcresulttype, lcons(formula, fusion->operands),
 								 InvalidOid, InvalidOid, COERCE_EXPLICIT_CALL);
 }
@@ -110,14 +121,14 @@ counting_aggregate(const FuncExpr *call, const Aggref *aggregate)
 {
 	static const char *const stems[] = {"or", "and", "xor", "segment"};
 	Oid bitmap = bb_sibling_type(call->funcid, "bitmap");
-	Oid tagged[] = {TEXTOID, bitmap, TEXTOID};
+	Oid tagged[] = {TEXTOID, bitmap, TEXTOID, BOOLOID};
+	int count = list_length(aggregate->aggargtypes);
+	const Oid *types = count == 1 ? &bitmap : tagged;
 
 	/* Once it has a number, the planner has settled which aggregates there are. */
-	for (size_t i = 0; i < lengthof(stems) && aggregate->aggno < 0; i++)
+	for (size_t i = 0; i < lengthof(stems) && count <= lengthof(tagged) && aggregate->aggno < 0;
+		 i++)
 	{
-		int count = i + 1 == lengthof(stems) ? lengthof(tagged) : 1;
-		const Oid *types = count == 1 ? &bitmap : tagged;
-
 		if (aggregate->aggfnoid !=
 			bb_sibling_function(call->funcid, psprintf("bitmap_%s_agg", stems[i]), count, types))
 			continue;
