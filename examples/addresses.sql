@@ -12,7 +12,9 @@ CREATE TABLE rules (network cidr CHECK (family(network) = 4), action text);
 INSERT INTO rules VALUES
     ('10.0.0.0/8', 'block'), ('192.0.2.0/24', 'block'), ('203.0.113.7/32', 'block'), ('10.1.0.0/16', 'allow');
 
-CREATE TABLE blocklist AS SELECT bitmap_segment_agg(action, addresses(network), 'block - allow') AS blocked FROM rules;
+-- There may be no rule of one sort, which missing_ok allows.
+CREATE TABLE blocklist AS
+SELECT bitmap_segment_agg(action, addresses(network), 'block - allow', true) AS blocked FROM rules;
 
 CREATE TABLE requests AS
 SELECT unnest('{10.0.0.0,10.1.2.3,10.255.255.255,11.0.0.0,192.0.2.9,203.0.113.7,203.0.113.8,::1}'::inet[]) AS client;

@@ -34,11 +34,12 @@ FROM cohorts JOIN weeks ON weeks.week >= cohorts.week;
 
 SELECT cohort, array_agg(retained ORDER BY weeks_later) FROM retention GROUP BY cohort ORDER BY cohort;
 
--- A funnel within one week. Sets do not know in which order the steps were taken.
+-- A funnel within one week. Sets do not know in which order the steps were taken. A quiet week may
+-- have no row for a step, which missing_ok allows.
 CREATE VIEW funnel AS
-SELECT bitmap_cardinality(bitmap_segment_agg(action, users, 'visit')) AS visited,
-       bitmap_cardinality(bitmap_segment_agg(action, users, 'visit & cart')) AS filled_a_cart,
-       bitmap_cardinality(bitmap_segment_agg(action, users, 'visit & cart & buy')) AS bought
+SELECT bitmap_cardinality(bitmap_segment_agg(action, users, 'visit', true)) AS visited,
+       bitmap_cardinality(bitmap_segment_agg(action, users, 'visit & cart', true)) AS filled_a_cart,
+       bitmap_cardinality(bitmap_segment_agg(action, users, 'visit & cart & buy', true)) AS bought
 FROM daily
 WHERE day BETWEEN '2026-02-02' AND '2026-02-08';
 

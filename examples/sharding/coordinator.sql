@@ -40,10 +40,11 @@ CREATE VIEW sport_filter AS
 SELECT bloom_or_agg(users) AS users
 FROM (SELECT bloom_agg(user_id, 200000) AS users FROM events WHERE tag = 'sport' GROUP BY part) parts;
 
--- Parts share no ids, so their counts add up. Only one number for each comes back.
+-- Parts share no ids, so their counts add up. Only one number for each comes back. A part may lack
+-- a tag, which missing_ok allows.
 CREATE VIEW segment_size AS
 SELECT sum(users) AS users
-FROM (SELECT bitmap_cardinality(bitmap_segment_agg(tag, members, 'sport & music')) AS users
+FROM (SELECT bitmap_cardinality(bitmap_segment_agg(tag, members, 'sport & music', true)) AS users
       FROM audiences GROUP BY part) parts;
 
 -- The filter is built here and sent as a parameter; the shards send back only rows that pass it.

@@ -70,6 +70,14 @@ COMMENT ON FUNCTION bitmap_from_array(bigint[]) IS 'the elements that are not nu
 CREATE CAST (bigint[] AS bitmap) WITH FUNCTION bitmap_from_array(bigint[]) AS ASSIGNMENT;
 COMMENT ON CAST (bigint[] AS bitmap) IS 'the elements that are not null';
 
+CREATE FUNCTION bitmap_from_jsonb(jsonb) RETURNS bitmap
+	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_from_jsonb'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bitmap_from_jsonb(jsonb) IS 'the whole numbers of an array';
+
+CREATE CAST (jsonb AS bitmap) WITH FUNCTION bitmap_from_jsonb(jsonb) AS ASSIGNMENT;
+COMMENT ON CAST (jsonb AS bitmap) IS 'the whole numbers of an array';
+
 CREATE FUNCTION bitmap_to_integer_array(bitmap) RETURNS integer[]
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_to_array4'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;

@@ -85,7 +85,8 @@ COMMENT ON OPERATOR - (bitmap, bigint) IS 'with the id removed';
 CREATE FUNCTION bitmap_add(b bitmap, id bigint) RETURNS bitmap
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_add'
 	LANGUAGE C IMMUTABLE PARALLEL SAFE;
-COMMENT ON FUNCTION bitmap_add(bitmap, bigint) IS 'with the id added; unchanged for a null id';
+COMMENT ON FUNCTION bitmap_add(bitmap, bigint) IS
+	'with the id added, to the empty set if it is null; unchanged for a null id';
 
 CREATE FUNCTION bitmap_remove(b bitmap, id bigint) RETURNS bitmap
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_remove'

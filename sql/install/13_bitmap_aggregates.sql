@@ -72,6 +72,18 @@ CREATE AGGREGATE bitmap_agg(id bigint) (
 );
 COMMENT ON AGGREGATE bitmap_agg(bigint) IS 'the set of ids';
 
+CREATE FUNCTION bitmap_agg_step(internal, numeric) RETURNS internal
+	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_agg_step_numeric'
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bitmap_agg_step(internal, numeric) IS 'aggregate support: adds an id';
+
+CREATE AGGREGATE bitmap_agg(id numeric) (
+	SFUNC = bitmap_agg_step, STYPE = internal, SSPACE = 160, FINALFUNC = bitmap_fold_final,
+	COMBINEFUNC = bitmap_fold_combine, SERIALFUNC = bitmap_fold_serialize,
+	DESERIALFUNC = bitmap_fold_deserialize, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE bitmap_agg(numeric) IS 'the set of ids, which must be whole numbers';
+
 CREATE FUNCTION bitmap_and_step(internal, bitmap) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_and_step'
 	LANGUAGE C IMMUTABLE PARALLEL SAFE;
@@ -185,4 +197,26 @@ CREATE AGGREGATE bitmap_segment_cardinality_agg(tag text, b bitmap, formula text
 	DESERIALFUNC = bitmap_fold_deserialize, PARALLEL = SAFE
 );
 COMMENT ON AGGREGATE bitmap_segment_cardinality_agg(text, bitmap, text) IS
+	'what the planner fuses the count of bitmap_segment_agg into';
+
+CREATE FUNCTION bitmap_segment_step(internal, text, bitmap, text, boolean) RETURNS internal
+	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_segment_step'
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bitmap_segment_step(internal, text, bitmap, text, boolean) IS
+	'aggregate support: adds a tagged set';
+
+CREATE AGGREGATE bitmap_segment_agg(tag text, b bitmap, formula text, missing_ok boolean) (
+	SFUNC = bitmap_segment_step, STYPE = internal, SSPACE = 2048, FINALFUNC = bitmap_segment_final,
+	COMBINEFUNC = bitmap_segment_combine, SERIALFUNC = bitmap_segment_serialize,
+	DESERIALFUNC = bitmap_fold_deserialize, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE bitmap_segment_agg(text, bitmap, text, boolean) IS
+	'the formula over tagged sets; with missing_ok, a tag that no row has is the empty set';
+
+CREATE AGGREGATE bitmap_segment_cardinality_agg(tag text, b bitmap, formula text, missing_ok boolean) (
+	SFUNC = bitmap_segment_step, STYPE = internal, SSPACE = 2048, FINALFUNC = bitmap_segment_cardinality,
+	COMBINEFUNC = bitmap_segment_combine, SERIALFUNC = bitmap_segment_serialize,
+	DESERIALFUNC = bitmap_fold_deserialize, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE bitmap_segment_cardinality_agg(text, bitmap, text, boolean) IS
 	'what the planner fuses the count of bitmap_segment_agg into';

@@ -14,6 +14,11 @@ FROM (VALUES (1, NULL), (2, '{3,4}'::bitmap), (3, NULL), (4, '{}'), (5, '{3}')) 
 SELECT bitmap_agg(i::smallint), bitmap_agg(i), bitmap_agg(i * 4294967296), bitmap_agg(DISTINCT i ORDER BY i)
 FROM unnest('{2,-2,NULL,2}'::integer[]) i;
 
+-- A numeric id must be whole.
+SELECT given, outcome(format('SELECT bitmap_agg(id) FROM unnest(%L::numeric[]) id', given))
+FROM unnest(ARRAY['{2.000,NULL,-1,1e10}', '{-9223372036854775808,9223372036854775807}',
+	'{9223372036854775808}', '{1.5}', '{1e-30}', '{NaN}', '{-Infinity}']) given;
+
 -- Small, scattered and dense sets take different ways into a fold.
 CREATE TABLE facts AS
 SELECT DISTINCT n % 3 AS part, n, (CASE n % 4

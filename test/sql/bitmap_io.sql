@@ -10,6 +10,19 @@ SELECT given, given::bitmap FROM unnest(ARRAY[
 	'{9223372036854775798..9223372036854775807,-9223372036854775808..-9223372036854775799}']) given;
 SELECT E'{3,\r\n\t1,\r\n\t2}\r\n'::bitmap AS pasted;
 
+-- Lists as clients and people send them.
+SELECT to_json(given) AS given, outcome(format('%L::bitmap', given)) FROM unnest(ARRAY[
+	'{"2","1"}', '{ "-3" , "4..6" }', '{1,NULL,2}', '{null}', '1,2,3,', '{1,2,}', E'3\n1', E'3\r\n1\r\n\r\n',
+	E'\n\n 3 \r\r"1"\nNULL\n5..6', E'1,\n2,\n3', E'1\n,2', E'{\n1\n2\n}', E'1\n2,\n', E'1,234\n',
+	E'1,234\n5,678', E'1\n5,678', '1 2', '1,,2', '{,}', 'NULL', '{"NULL"}', '{"1}', '{nulls}', E'\n', '[1,5]',
+	E'id\n1', U&'\FEFF1', U&'1\00A0000', U&'\+01F600']) given;
+SELECT given, outcome(format('%L::jsonb::bitmap', given)) FROM unnest(ARRAY[
+	'[3, 1, 3]', '[]', '[null, 2.0, 1e3]', '[-9223372036854775808, 9223372036854775807]',
+	'[9223372036854775808]', '[1.5]', '["1"]', '[[1]]', '{"a": 1}', '5', 'null']) given;
+SELECT bool_and(to_jsonb(ids)::bitmap = b AND array_to_string(ids || 0::bigint, E'\r\n')::bitmap = (b | 0)
+	AND ids::text[]::text::bitmap = b) AS same
+FROM samples;
+
 -- Up to 1,000 items print as a list. A short run counts for each id, and a long one once.
 SELECT n, length, left(b::text, 2) AS starts, b::text::bitmap = b AS reads_back
 FROM (VALUES (1000, 1), (1001, 1), (111, 9), (112, 9), (1000, 10), (1001, 10)) sizes (n, length),

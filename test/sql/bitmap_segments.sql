@@ -10,13 +10,38 @@ INSERT INTO tags VALUES ('paid', '{1..4}'), ('paid', '{9}'), ('Paid', '{100}'), 
 SELECT formula, bitmap_segment_agg(tag, b, formula), bitmap_cardinality(bitmap_segment_agg(tag, b, formula))
 FROM tags, unnest(ARRAY['paid', 'Paid', ' ((paid)) ', 'paid&"San José"', 'paid # city:köln_2.0 # "San José"',
 	'(paid | "San José") & city:köln_2.0 - "e-mail"', 'paid - "e-mail" & "San José"',
-	'paid - ("San José" - city:köln_2.0)', '"say ""hi""" | ""', 'paid & unknown', 'paid - unknown',
-	'unknown - paid', 'paid | void', 'paid # paid']) WITH ORDINALITY f (formula, n)
+	'paid - ("San José" - city:köln_2.0)', '"say ""hi""" | ""', 'paid | void', 'paid # paid']) WITH ORDINALITY f (formula, n)
 GROUP BY n, formula ORDER BY n;
 SELECT bitmap_segment_agg(tag, b, E'paid\r\n\t- "e-mail"\r\n') AS pasted FROM tags;
 SELECT bitmap_segment_agg(tag, b, 'paid') AS no_rows FROM tags WHERE false;
-SELECT tag, bitmap_segment_agg(tag, b, 'paid - "e-mail"') OVER (ORDER BY tag DESC, b) FROM tags
+SELECT tag, bitmap_segment_agg(tag, b, 'paid - "e-mail"', true) OVER (ORDER BY tag DESC, b) FROM tags
 WHERE tag IN ('paid', 'e-mail');
+
+-- A tag that no row has is an error, unless missing_ok makes it the empty set.
+SELECT formula, outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula)),
+	(SELECT ROW(bitmap_segment_agg(tag, b, formula, true),
+		bitmap_cardinality(bitmap_segment_agg(tag, b, formula, true))) FROM tags) AS missing_ok
+FROM unnest(ARRAY['paid - email', 'PAID - zero']) formula;
+SELECT call, outcome('SELECT ' || call || ' FROM tags') FROM unnest(ARRAY[
+	$$bitmap_cardinality(bitmap_segment_agg(tag, b, 'x'))$$, $$bitmap_segment_agg(tag, b, 'x', false)$$,
+	$$bitmap_segment_agg(tag, b, 'x', NULL)$$, $$bitmap_segment_agg(tag, b, 'paid', tag = 'paid')$$]) call;
+SELECT plan_has($$SELECT bitmap_cardinality(bitmap_segment_agg(tag, b, 'x', true)) FROM tags$$,
+	'bitmap_segment_cardinality_agg') AS fused;
+
+-- Tags match as their collation compares them. Without ICU every collation goes by bytes.
+DO $$
+BEGIN
+	SET LOCAL client_min_messages = warning;
+	BEGIN
+		CREATE COLLATION caseless (provider = icu, locale = 'und-u-ks-level2', deterministic = false);
+	EXCEPTION WHEN feature_not_supported THEN
+		RETURN;
+	END;
+	ASSERT (SELECT bitmap_segment_agg(tag COLLATE caseless, b, 'PAID - "E-Mail" - VOID - "san josé"')
+		FROM tags) = '{2,100}';
+	ASSERT (SELECT bitmap_segment_agg(tag COLLATE caseless, b, 'paid & PAID & Paid') FROM tags) = '{1..4,9,100}';
+	ASSERT outcome($q$SELECT bitmap_segment_agg(tag COLLATE caseless, b, 'paid - páid') FROM tags$q$) ~ '^42704';
+END $$;
 
 -- Against plain SQL, with each tag spread over many rows.
 CREATE TABLE pieces WITH (fillfactor = 10) AS
@@ -32,19 +57,21 @@ SELECT b::bigint[] = ids AS same FROM segment, wanted;
 :parallel;
 SELECT plan_has('TABLE segment', 'Partial');
 SELECT b::bigint[] = ids AS same FROM segment, wanted;
+SELECT outcome(format($$SELECT bitmap_segment_agg(name, CASE WHEN name = 'one' THEN b END, %s) FROM pieces$$, rest))
+FROM unnest(ARRAY[$$'one - ends'$$, $$'one - end'$$, $$'one - end', true$$]) rest;
 :serial;
 
 -- Only the named tags are fetched.
 CREATE TABLE audiences AS
 SELECT 't' || n AS tag, bitmap_shift(b, n * 65536) AS b
 FROM (SELECT bitmap_agg(i * 9) FROM generate_series(1, 80000) i) s (b), generate_series(1, 40) n;
-SELECT formula, round(toast_reads('audiences', format('SELECT bitmap_segment_agg(tag, b, %L) FROM audiences', formula))
+SELECT formula, round(toast_reads('audiences', format('SELECT bitmap_segment_agg(tag, b, %L, true) FROM audiences', formula))
 	/ (toast_reads('audiences', 'SELECT bitmap_or_agg(b) FROM audiences') / 40.0)) AS values_read
 FROM unnest(ARRAY['other', 't7', 't1 | t2 | t40']) formula;
 
 -- At the limits, and one past them.
 SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula)) FROM (
-	SELECT repeat('x | ', n - 1) || 'paid' FROM generate_series(10000, 10001) n
+	SELECT repeat('void | ', n - 1) || 'paid' FROM generate_series(10000, 10001) n
 	UNION ALL SELECT repeat('paid - (', n) || 'paid' || repeat(')', n) FROM generate_series(100, 101) n) f (formula);
 
 -- A position counts characters, not bytes.
@@ -52,9 +79,10 @@ SELECT formula, outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags'
 FROM unnest(ARRAY['', 'a & b | c', 'a | b # c', 'a # b - c', 'e-mail', 'a -b', 'köln bonn', 'a AND b', 'a && b',
 	'a &', '(a', 'a)', '()', '"a', '''a''', '- a', 'a, b']) formula;
 
--- Pasted characters that would otherwise name a tag with no rows.
+-- Errors show the characters in pasted text that cannot be seen, or look like others.
 SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))
-FROM unnest(ARRAY[U&'\FEFFpaid', U&'paid\00A0& x', U&'\201Cpaid\201D', U&'paid \2013 x', U&'"a\00A0b" | Paid']) formula;
+FROM unnest(ARRAY[U&'\FEFFpaid', U&'paid\00A0& x', U&'\201Cpaid\201D', U&'paid \2013 x', U&'paid - \FF08void\FF09',
+	U&'paid - void\200E', E'"paid\t"']) formula;
 
 \set ECHO none
 \i test/sql/include/bitmap_end.sql

@@ -1,6 +1,7 @@
 /* Operators, expressions and folds against the model. */
 #include <stdio.h>
 
+#include "core/bitmap/exchange.h"
 #include "core/bitmap/fold.h"
 #include "core/bitmap/formula.h"
 #include "support/model.h"
@@ -278,6 +279,38 @@ TEST(a_fold_of_repeated_ids_stays_small)
 		bb_fold_add_id(&fold, (int64_t) (test_random(&seed) % 100) << 20);
 	CHECK(bb_fold_count(&fold) == 100);
 	CHECK(test_host.peak_bytes < (size_t) 256 * 1024);
+}
+
+TEST(counting_stored_sets_takes_memory_for_the_digits)
+{
+	BbBuffer bits = {0};
+	uint64_t seed = 8;
+	BbBuffer sets[8];
+
+	for (size_t i = 0; i < 8; i++)
+	{
+		for (bits.size = 0; bits.size < (size_t) 1024 * 1024;)
+			bb_store64(bb_buffer_extend(&bits, 8), test_random(&seed));
+
+		const BbExchange *format = bb_exchange_named("bitset", 6);
+
+		sets[i] = format->import(format, bits.data, bits.size);
+	}
+
+	BbFold fold = bb_fold_begin_at_least(100);
+	size_t before = test_host.peak_bytes = test_host.live_bytes;
+
+	for (size_t i = 0; i < 365; i++)
+	{
+		BbSource stored = test_stored_source(sets[i % 8].data, sets[i % 8].size);
+
+		bb_fold_borrow(&fold, &stored);
+	}
+	bb_fold_compact(&fold);
+	CHECK(test_host.peak_bytes - before < 20 * sets[0].size);
+
+	/* Each set is there 45 or 46 times, so 100 takes three of the eight: 219 in 256 ids. */
+	CHECK(bb_fold_count(&fold) * 256 / (8 * bits.size) - 218 <= 1);
 }
 
 TEST(an_intersection_reads_only_chunks_that_matter)

@@ -36,6 +36,7 @@ checksum(const uint8_t *value, size_t size)
 void
 bb_envelope_seal(uint8_t *value, size_t size)
 {
+	BB_ASSERT(size >= BB_ENVELOPE_SIZE);
 	bb_store64(value + BB_CHECKSUM_OFFSET, checksum(value, size));
 }
 

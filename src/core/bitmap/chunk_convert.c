@@ -118,6 +118,8 @@ runs_into_bits(BbOp op, const BbRun *runs, size_t run_count, BbU64 *words)
 void
 bb_chunk_into_bits(BbOp operation, const BbChunk *chunk, uint8_t *bits)
 {
+	BB_ASSERT(operation != BB_AND);
+
 	BbPacked packed;
 
 	switch (chunk->kind)

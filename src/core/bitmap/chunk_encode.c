@@ -110,6 +110,8 @@ pack(const BbChunk *chunk, const Census *census, uint8_t *out)
 bool
 bb_chunk_is_encoded(const BbChunk *chunk)
 {
+	BB_ASSERT(chunk->count != 0);
+
 	/* Beyond this an array may well be packed, and taking its census twice would cost. */
 	if (chunk->kind != BB_RUNS && (chunk->kind != BB_ARRAY || chunk->count > BB_BLOCKS))
 		return false;

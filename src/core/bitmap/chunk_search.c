@@ -51,6 +51,8 @@ bb_chunk_has(const BbChunk *chunk, uint32_t low)
 uint32_t
 bb_chunk_rank(const BbChunk *chunk, uint32_t bound)
 {
+	BB_ASSERT(bound <= BB_CHUNK_IDS);
+
 	const BbRun *runs = bb_as_runs(chunk);
 	uint32_t rank = 0;
 	uint32_t end;

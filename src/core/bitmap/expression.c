@@ -312,6 +312,7 @@ begin(Evaluation *evaluation, BbExpression expression)
 	Node **links = evaluation->few_links;
 
 	/* Every expression has a root. */
+	BB_ASSERT(terms > 0);
 	if (terms == 0)
 		__builtin_unreachable();
 	if (terms > FEW_TERMS)
@@ -340,6 +341,7 @@ begin(Evaluation *evaluation, BbExpression expression)
 			node->present = links + node->arity;
 			links += (size_t) 2 * node->arity;
 			stack -= node->arity;
+			BB_ASSERT(!stack[0]->negated);
 			for (uint32_t child = 0; child < node->arity; child++)
 				node->children[child] = stack[child];
 			set_up_operator(node);

@@ -36,6 +36,13 @@ owned_part(BbBuffer bitmap, uint32_t level)
 	return (BbPart){bb_buffer_source(&bitmap), (uint8_t) level, true};
 }
 
+static bool
+counts(const BbFold *fold)
+{
+	return fold->at_least > 1;
+}
+
+/* A borrowed part takes only a window when it is joined, but adding it writes sums of its size. */
 static void
 append_part(BbFold *fold, BbPart part)
 {
@@ -45,13 +52,8 @@ append_part(BbFold *fold, BbPart part)
 		fold->parts = bb_realloc(fold->parts, fold->part_capacity * sizeof(BbPart));
 	}
 	fold->parts[fold->part_count++] = part;
-	fold->waiting += PART_OVERHEAD + (part.owned ? part.source.size : BB_WINDOW_SIZE / 2);
-}
-
-static bool
-counts(const BbFold *fold)
-{
-	return fold->at_least > 1;
+	fold->waiting +=
+		PART_OVERHEAD + (part.owned || counts(fold) ? part.source.size : BB_WINDOW_SIZE / 2);
 }
 
 /* The level at which one occurrence is enough, so that counting can stop. */
@@ -359,6 +361,8 @@ threshold_expression(const BbFold *fold)
 static void
 conclude(BbFold *fold, BbBuffer *result, uint64_t *count)
 {
+	BB_ASSERT(!counts(fold) || (fold->id_count == 0 && fold->waiting == 0));
+
 	BbBuffer ids = fold->id_count > 0 ? ids_as_bitmap(fold) : (BbBuffer){0};
 	BbSource source = bb_buffer_source(&ids);
 
@@ -426,6 +430,8 @@ bb_fold_saved_size(const BbFold *fold)
 size_t
 bb_fold_save(const BbFold *fold, uint8_t *out)
 {
+	BB_ASSERT(fold->id_count == 0 && fold->part_count <= MAX_LEVELS);
+
 	size_t at = 1;
 
 	out[0] = (uint8_t) fold->part_count;

@@ -52,6 +52,7 @@ extern void bb_fold_make_room(BbFold *fold);
 BB_INLINE void
 bb_fold_add_id(BbFold *fold, int64_t id)
 {
+	BB_ASSERT(fold->op != BB_AND);
 	if (bb_unlikely(fold->id_count == fold->id_capacity))
 		bb_fold_make_room(fold);
 	fold->ids[fold->id_count++] = id;

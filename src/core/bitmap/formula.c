@@ -8,7 +8,9 @@
 #include <stdlib.h>
 
 #include "core/bitmap/formula.h"
-#include "core/bitmap/lookalike.h"
+
+/* How much of the text an error quotes. */
+#define QUOTED 16
 
 typedef struct Parser
 {
@@ -23,20 +25,12 @@ typedef struct Parser
 static _Noreturn void
 reject(const Parser *parser, const char *problem, const char *hint)
 {
-	bb_fail(BB_BAD_TEXT, "syntax error in segment formula", hint, "At position %d: %s.",
-			parser->characters(parser->text, (int) (parser->at - parser->text)) + 1, problem);
-}
+	size_t rest = (size_t) (parser->end - parser->at);
 
-/* Taken into a tag, a pasted no-break space or curly quote would silently name an empty set. */
-static void
-reject_lookalike(const Parser *parser)
-{
-	const char *lookalike = bb_lookalike_name(parser->at, parser->end);
-
-	if (lookalike != NULL)
-		reject(parser, lookalike,
-			   "Remove it, or type its ASCII form. If it is part of a tag, put the tag in double "
-			   "quotes.");
+	bb_fail(BB_BAD_TEXT, "syntax error in segment formula", hint, "At position %d%s%s: %s.",
+			parser->characters(parser->text, (int) (parser->at - parser->text)) + 1,
+			rest > 0 ? ", at " : "", rest > 0 ? bb_quote(parser->at, BB_MIN(rest, QUOTED)) : "",
+			problem);
 }
 
 static bool
@@ -96,10 +90,7 @@ read_tag(Parser *parser)
 			   "Join tags with &, |, # or -, and put unusual ones in double quotes.");
 	else
 		while (parser->at < parser->end && is_tag_character(*parser->at))
-		{
-			reject_lookalike(parser);
 			*parser->names++ = *parser->at++;
-		}
 	if (formula->operand_count == BB_MAX_FORMULA_TAGS)
 		bb_fail(BB_PAST_LIMIT, "segment formula has too many tags",
 				"Unite long lists of tags with bitmap_or_agg.", "The limit is %d.",
@@ -118,7 +109,6 @@ read_operator(Parser *parser, BbOp *op)
 
 	if (parser->at == parser->end || symbol == ')')
 		return false;
-	reject_lookalike(parser);
 	if (symbol != '&' && symbol != '|' && symbol != '#' && symbol != '-')
 		reject(
 			parser, "expected an operator",

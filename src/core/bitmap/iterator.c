@@ -86,6 +86,8 @@ bb_iterator_next_run(BbIterator *iterator, int64_t *first, int64_t *last)
 void
 bb_iterator_drain(BbIterator *iterator, void *out, size_t width)
 {
+	BB_ASSERT(width == sizeof(int32_t) || width == sizeof(int64_t));
+
 	uint64_t done = 0;
 
 	while (bb_reader_next(&iterator->reader) != BB_AFTER_KEYS)

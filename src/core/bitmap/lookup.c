@@ -120,6 +120,7 @@ test_table(const BbLookup *lookup, bool exact, const int64_t *ids, size_t count,
 void
 bb_lookup_test(BbLookup *lookup, const int64_t *ids, size_t count, bool *found)
 {
+	BB_ASSERT(count <= BB_LOOKUP_BATCH);
 	if (lookup->exact)
 	{
 		test_table(lookup, true, ids, count, found);

@@ -51,6 +51,7 @@ bb_bitmap_count_between(BbReader *reader, int64_t first, int64_t last)
 int64_t
 bb_bitmap_nth(BbReader *reader, uint64_t below)
 {
+	BB_ASSERT(below < reader->cardinality);
 	return member(reader, bb_reader_find_nth(reader, below));
 }
 

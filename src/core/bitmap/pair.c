@@ -186,6 +186,8 @@ bb_evaluate_pair_count(BbOp op, const BbOperand operands[2])
 bool
 bb_readers_overlap(BbReader *a, BbReader *b)
 {
+	BB_ASSERT(a->key == BB_BEFORE_KEYS && b->key == BB_BEFORE_KEYS);
+
 	BbOperand operands[2] = {{.reader = a}, {.reader = b}};
 	Pair pair;
 
@@ -196,6 +198,8 @@ bb_readers_overlap(BbReader *a, BbReader *b)
 bool
 bb_reader_is_subset(BbReader *part, BbReader *whole)
 {
+	BB_ASSERT(part->key == BB_BEFORE_KEYS && whole->key == BB_BEFORE_KEYS);
+
 	if (part->cardinality > whole->cardinality)
 		return false;
 	while (bb_reader_next(part) != BB_AFTER_KEYS)

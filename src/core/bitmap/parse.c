@@ -1,7 +1,10 @@
-/* The text form: ids and ranges such as 10..20, between commas, in braces or not. */
+/*
+ * The text form: ids and ranges such as 10..20, in braces or not, between commas or one to a line.
+ * As in an array's text, an item may be in double quotes, or be NULL.
+ */
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/fold.h"
-#include "core/bitmap/lookalike.h"
+#include "core/base/name.h"
 
 /* How much of the text an error quotes. */
 #define QUOTED 24
@@ -14,6 +17,9 @@ typedef struct Parser
 	const char *text;
 	const char *at;
 	const char *end;
+	bool has_comma; /* between two items */
+	bool has_bare_break;
+	bool has_id;
 	BbFold fold;
 	BbBuffer firsts; /* of the ranges that wait */
 	BbBuffer lasts;
@@ -24,7 +30,9 @@ static const char *
 hint_for(char unexpected)
 {
 	if (unexpected == '[' || unexpected == '(')
-		return "Write a list in braces: {1,5,10..20}. Cast a range to int8range.";
+		return "Write a list in braces: {1,5,10..20}. For a JSON array, cast through jsonb: "
+			   "'[1,5]'::jsonb::bitmap. For a range, through int8range: "
+			   "'[1,5]'::int8range::bitmap.";
 	return "Write whole numbers and ranges between commas: {1,5,10..20}.";
 }
 
@@ -32,21 +40,17 @@ static _Noreturn void
 reject(const Parser *parser, const char *expected)
 {
 	static const char *const message = "invalid input syntax for type bitmap";
-	const char *lookalike = bb_lookalike_name(parser->at, parser->end);
 	size_t position = (size_t) (parser->at - parser->text) + 1;
 	int quoted = 0;
 
 	if (parser->at == parser->end)
 		bb_fail(BB_BAD_TEXT, message, hint_for(0), "Expected %s, but the text ends.", expected);
-	if (lookalike != NULL)
-		bb_fail(BB_BAD_TEXT, message, "Remove it, or type its ASCII form.",
-				"At position %zu: expected %s, but found %s.", position, expected, lookalike);
 	while (quoted < BB_MIN(parser->end - parser->at, QUOTED) && parser->at[quoted] != '\n' &&
 		   parser->at[quoted] != '\r')
 		quoted++;
 	bb_fail(BB_BAD_TEXT, message, hint_for(*parser->at),
-			"At position %zu: expected %s, but found \"%.*s\".", position, expected, quoted,
-			parser->at);
+			"At position %zu: expected %s, but found %s.", position, expected,
+			bb_quote(parser->at, quoted));
 }
 
 /* The next character that is not white space; 0 at the end. */
@@ -111,11 +115,12 @@ flush_ranges(Parser *parser)
 	parser->firsts.size = parser->lasts.size = 0;
 }
 
-static void
-read_item(Parser *parser)
+BB_INLINE void
+read_ids(Parser *parser)
 {
 	int64_t first = read_id(parser);
 
+	parser->has_id = true;
 	if (peek(parser) != '.' || parser->end - parser->at < 2 || parser->at[1] != '.')
 	{
 		bb_fold_add_id(&parser->fold, first);
@@ -135,6 +140,58 @@ read_item(Parser *parser)
 		flush_ranges(parser);
 }
 
+static void
+read_item(Parser *parser)
+{
+	bool quoted = accept(parser, '"');
+
+	if (bb_unlikely(!quoted && parser->end - parser->at >= 4 && (*parser->at | 32) == 'n' &&
+					bb_name_matches(parser->at, 4, "null")))
+	{
+		parser->at += 4;
+		return;
+	}
+	read_ids(parser);
+	if (quoted && !accept(parser, '"'))
+		reject(parser, "a closing quote");
+}
+
+static bool
+list_ends(Parser *parser)
+{
+	return peek(parser) == '}' || parser->at == parser->end;
+}
+
+/* Whether the white space that has just been passed has a line break in it. */
+static bool
+follows_break(const Parser *parser)
+{
+	for (const char *at = parser->at; at > parser->text && (uint8_t) at[-1] <= ' '; at--)
+		if (at[-1] == '\n' || at[-1] == '\r')
+			return true;
+	return false;
+}
+
+/* False where no item follows. */
+BB_INLINE bool
+read_separator(Parser *parser)
+{
+	bool comma = accept(parser, ',');
+
+	if (list_ends(parser) || (!comma && !follows_break(parser)))
+		return false;
+	parser->has_comma |= comma;
+	parser->has_bare_break |= !comma;
+	if (bb_unlikely(parser->has_comma && parser->has_bare_break))
+		bb_fail(
+			BB_BAD_TEXT, "invalid input syntax for type bitmap",
+			"Write one id to a line, with no thousands separators, or put a comma after every id.",
+			"At position %zu: some ids are separated by commas and others by line breaks, so "
+			"1,234 could be one id or two.",
+			(size_t) (parser->at - parser->text) + 1);
+	return true;
+}
+
 BbBuffer
 bb_bitmap_parse(const char *text, size_t length)
 {
@@ -142,14 +199,21 @@ bb_bitmap_parse(const char *text, size_t length)
 	bool braced = accept(&parser, '{');
 
 	if (!braced || peek(&parser) != '}')
-		do
+		for (uint32_t items = 1; items == 1 || read_separator(&parser); items++)
+		{
+			if (items % 65536 == 0)
+				bb_check_cancel();
 			read_item(&parser);
-		while (accept(&parser, ','));
+		}
 	if (braced && !accept(&parser, '}'))
 		reject(&parser, "\",\" or \"}\"");
 	peek(&parser);
 	if (parser.at != parser.end)
 		reject(&parser, braced ? "nothing more" : "\",\"");
+
+	/* A client that sends the word for a missing value does not mean the empty set. */
+	if (!braced && !parser.has_id)
+		reject(&parser, "an id");
 	flush_ranges(&parser);
 	bb_buffer_free(&parser.firsts);
 	bb_buffer_free(&parser.lasts);

@@ -314,6 +314,7 @@ merge_keys(BbReader *a, BbReader *b)
 bool
 bb_readers_converge(BbReader *a, BbReader *b)
 {
+	BB_ASSERT(a->key != b->key);
 	while (a->key != b->key)
 	{
 		BbReader *behind = a->key < b->key ? a : b;

@@ -83,6 +83,7 @@ bb_reader_close(BbReader *reader)
 BB_INLINE const uint8_t *
 bb_reader_bytes(BbReader *reader, BbWindow *window, size_t offset, size_t length)
 {
+	BB_ASSERT(reader->source.data != NULL || window->source == &reader->source);
 	if (reader->source.data == NULL)
 		return bb_window_read(window, offset, length);
 	if (bb_unlikely(offset + length > reader->source.size))

@@ -33,6 +33,7 @@ extern void bb_writer_close_group(BbWriter *writer);
 BB_INLINE void
 bb_writer_enter(BbWriter *writer, int64_t key, const BbChunk *chunk)
 {
+	BB_ASSERT(writer->chunks == 0 || key > writer->keys[writer->chunks - 1]);
 	if (bb_unlikely(writer->chunks == BB_GROUP_CHUNKS))
 		bb_writer_close_group(writer);
 	writer->value.size += chunk->size;

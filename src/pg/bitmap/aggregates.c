@@ -1,6 +1,8 @@
 /* bitmap_agg, and the or, and, xor and at-least aggregates. The state of each is a BbFold. */
 #include "pg/bitmap/folding.h"
 
+#include "nodes/execnodes.h"
+
 /* Before a saved fold: its operator, and its at_least in 8 bytes. */
 #define SAVED_HEADER 9
 
@@ -25,6 +27,7 @@ fold_with_room(FunctionCallInfo fcinfo, BbFold *fold)
 	return fold;
 }
 
+/* A width of -1 stands for numeric. */
 BB_INLINE Datum
 add_id(FunctionCallInfo fcinfo, int width)
 {
@@ -34,11 +37,19 @@ add_id(FunctionCallInfo fcinfo, int width)
 		return bb_aggregate_return(fcinfo, fold);
 	if (bb_unlikely(fold == NULL || fold->id_count == fold->id_capacity))
 		fold = fold_with_room(fcinfo, fold);
-	bb_fold_add_id(fold, bb_datum_id(PG_GETARG_DATUM(1), width));
+	bb_fold_add_id(fold, width < 0 ? bb_numeric_id(PG_GETARG_DATUM(1))
+								   : bb_datum_id(PG_GETARG_DATUM(1), width));
 	PG_RETURN_POINTER(fold);
 }
 
 BB_SQL_FOR_EACH_WIDTH(bb_sql_bitmap_agg_step, add_id);
+
+BB_SQL_FUNCTION(bb_sql_bitmap_agg_step_numeric);
+Datum
+bb_sql_bitmap_agg_step_numeric(PG_FUNCTION_ARGS)
+{
+	return add_id(fcinfo, -1);
+}
 
 void
 bb_fold_add_arg(BbFold *fold, FunctionCallInfo fcinfo, int number)
@@ -47,7 +58,8 @@ bb_fold_add_arg(BbFold *fold, FunctionCallInfo fcinfo, int number)
 	MemoryContext lasting = bb_aggregate_memory(fcinfo);
 
 	/* A large stored value is not read now, but streamed when the fold joins its parts. */
-	bool large = bb_stored_is_large(PG_GETARG_DATUM(number));
+	bool large =
+		bb_stored_can_wait(PG_GETARG_DATUM(number), ((PlanState *) fcinfo->context)->state);
 
 	MemoryContextSwitchTo(large ? lasting : caller);
 

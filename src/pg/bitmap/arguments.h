@@ -33,6 +33,9 @@ bb_count_arg(FunctionCallInfo fcinfo, int number, const char *name, int64 least)
 /* The ids of a range of integer or bigint; 42804 for other ranges. In ranges.c. */
 extern BbOperand bb_range_datum_operand(Datum range);
 
+/* 22003 unless the numeric is a whole number within bigint. In numbers.c. */
+extern int64_t bb_numeric_id(Datum number);
+
 typedef enum BbOperandType
 {
 	BB_OF_BITMAP,

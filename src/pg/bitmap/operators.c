@@ -70,6 +70,13 @@ BB_SQL_FUNCTION(bb_sql_bitmap_add);
 Datum
 bb_sql_bitmap_add(PG_FUNCTION_ARGS)
 {
+	/* As array_append does, since a column that starts as NULL would lose every id. */
+	if (PG_ARGISNULL(0) && !PG_ARGISNULL(1))
+	{
+		int64_t id = PG_GETARG_INT64(1);
+
+		return bb_buffer_datum(bb_bitmap_from_sorted(&id, 1));
+	}
 	return unless_null_id(fcinfo, bb_sql_bitmap_or_id);
 }
 

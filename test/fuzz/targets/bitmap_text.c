@@ -8,8 +8,9 @@
 
 #define SPACE "[[:space:]]*"
 #define ID SPACE "[-+]?[0-9]+" SPACE
-#define ITEM ID "(\\.\\." ID ")?"
-#define LIST ITEM "(," ITEM ")*"
+#define IDS ID "(\\.\\." ID ")?"
+#define ITEM "(" IDS "|" SPACE "(\"" IDS "\"|[Nn][Uu][Ll][Ll])" SPACE ")"
+#define LIST ITEM "((," ITEM ")*|([\r\n]" ITEM ")*)(," SPACE ")?"
 
 /* Longer text finds nothing new, and the regular expression is slow. */
 #define MOST_TEXT 2000
@@ -33,7 +34,7 @@ typedef struct Parse
 BbBuffer
 fuzz_generate(uint8_t variant, uint64_t *seed)
 {
-	static const char *const commas[] = {",", ", ", " ,\r\n\t"};
+	static const char *const commas[] = {",", ", NULL, ", " ,\r\n\t", "\r\n", ",\"7\","};
 	BbBuffer text = {0};
 
 	bb_buffer_append(&text, "{", variant % 2);
@@ -46,7 +47,7 @@ fuzz_generate(uint8_t variant, uint64_t *seed)
 		text.size +=
 			more == 0 ? sprintf(at, "%lld", first) : sprintf(at, "%lld..%lld", first, first + more);
 		if (left > 1)
-			bb_buffer_append(&text, commas[variant % 3], strlen(commas[variant % 3]));
+			bb_buffer_append(&text, commas[variant % 5], strlen(commas[variant % 5]));
 	}
 	bb_buffer_append(&text, "}", variant % 2);
 	return text;
@@ -62,7 +63,7 @@ is_well_formed(const char *text)
 		compiled = regcomp(&syntax, "^(" LIST "|" SPACE "\\{(" LIST "|" SPACE ")\\}" SPACE ")$",
 						   REG_EXTENDED | REG_NOSUB) == 0;
 	REQUIRE(compiled);
-	return regexec(&syntax, text, 0, NULL, 0) == 0;
+	return regexec(&syntax, text, 0, NULL, 0) == 0 && strpbrk(text, "{0123456789") != NULL;
 }
 
 /* It reads what looks like items even in malformed text, whose ranges may be built before the
