@@ -140,6 +140,17 @@ bb_encoder_see_row(BbEncoder *encoder, Datum row)
 	return true;
 }
 
+bool
+bb_encoder_cannot_fail(const BbEncoder *encoder)
+{
+	while (encoder->family == BB_FAMILY_ARRAY)
+		encoder = encoder->parts;
+	if (encoder->family == BB_FAMILY_STRING || encoder->family == BB_FAMILY_ENUM)
+		return encoder->as == encoder->family && bb_strings_are_canonical();
+	return encoder->family != BB_FAMILY_INNER_ROW &&
+		   !(encoder->type == NUMERICOID && encoder->as == BB_FAMILY_FLOAT);
+}
+
 static void
 set_bytes(BbKeyBytes *bytes, const void *data, size_t length)
 {

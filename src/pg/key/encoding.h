@@ -44,6 +44,9 @@ extern void bb_encoder_init(BbEncoder *encoder, Oid type, Oid collation);
 /* Fit a row's encoder to the fields of this value, and tell whether that changed it. */
 extern bool bb_encoder_see_row(BbEncoder *encoder, Datum row);
 
+/* Whether every value of the type can be encoded. False for rows, whose fields can change. */
+extern bool bb_encoder_cannot_fail(const BbEncoder *encoder);
+
 /* Whether text can be read as a key of the family, whatever the settings. */
 extern bool bb_text_reads_as(BbFamily family);
 

@@ -339,6 +339,19 @@ bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash)
 	return true;
 }
 
+bool
+bb_hasher_cannot_fail(const BbHasher *hasher)
+{
+	const BbEncoder *encoder = &hasher->encoder;
+
+	if (!hashes_rows(hasher))
+		return bb_encoder_cannot_fail(encoder);
+	for (int i = 0; i < encoder->part_count; i++)
+		if (!bb_encoder_cannot_fail(&encoder->parts[i]))
+			return false;
+	return hasher->row_is_checked;
+}
+
 /* bitbloom_hash(key): a stable hash that has nothing to do with the key's place in a filter. */
 BB_SQL_FUNCTION(bb_sql_hash);
 Datum

@@ -64,6 +64,13 @@ extern void bb_hash_keys(BbHasher *hasher, const Datum *keys, size_t count, uint
  */
 extern bool bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash);
 
+/*
+ * For an aimed hasher that has hashed a key without error: true only if, memory aside, no other key
+ * of the same SQL type can raise one, in any of its readings. Anonymous records must all come from
+ * one ROW expression.
+ */
+extern bool bb_hasher_cannot_fail(const BbHasher *hasher);
+
 static inline BbHasher *
 bb_hasher_of(FunctionCallInfo fcinfo, int number)
 {
