@@ -292,31 +292,27 @@ bb_text_reads_as(BbFamily family)
 }
 
 /* Input functions report some unreadable text under other codes than 22P02. */
+static void
+explain_unreadable_text(void *unused)
+{
+	if (ERRCODE_TO_CATEGORY(geterrcode()) != ERRCODE_DATA_EXCEPTION)
+		return;
+	errcode(ERRCODE_INVALID_TEXT_REPRESENTATION);
+	errhint("A text key is read as the type of the keys that are there already.");
+}
+
 static Datum
 read_text(const Reading *reading, const char *text)
 {
-	MemoryContext caller = CurrentMemoryContext;
-	volatile Datum value = (Datum) 0;
+	ErrorContextCallback explainer = {.previous = error_context_stack,
+									  .callback = explain_unreadable_text};
 
-	PG_TRY();
-	{
-		value = DirectFunctionCall3(reading->input, CStringGetDatum(text),
-									ObjectIdGetDatum(reading->type), Int32GetDatum(-1));
-	}
-	PG_CATCH();
-	{
-		MemoryContextSwitchTo(caller);
+	error_context_stack = &explainer;
 
-		ErrorData *error = CopyErrorData();
+	Datum value = DirectFunctionCall3(reading->input, CStringGetDatum(text),
+									  ObjectIdGetDatum(reading->type), Int32GetDatum(-1));
 
-		if (ERRCODE_TO_CATEGORY(error->sqlerrcode) != ERRCODE_DATA_EXCEPTION)
-			PG_RE_THROW();
-		FlushErrorState();
-		error->sqlerrcode = ERRCODE_INVALID_TEXT_REPRESENTATION;
-		error->hint = "A text key is read as the type of the keys that are there already.";
-		ReThrowError(error);
-	}
-	PG_END_TRY();
+	error_context_stack = explainer.previous;
 	return value;
 }
 
