@@ -7,7 +7,7 @@ CREATE FUNCTION bloom_empty(
 	capacity double precision, fpp double precision DEFAULT 0.01, kind text DEFAULT 'blocked'
 ) RETURNS bloom
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_empty'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION bloom_empty(double precision, double precision, text) IS
 	'an empty filter; its first key sets its key type';
 

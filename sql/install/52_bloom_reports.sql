@@ -22,7 +22,7 @@ CREATE FUNCTION bloom_plan(
 	OUT hashes integer, OUT bytes bigint, OUT bits_per_key double precision, OUT shards bigint
 )
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_plan'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION bloom_plan(double precision, double precision, text) IS 'what would be built';
 
 CREATE FUNCTION bloom_plan_for_size(
@@ -31,6 +31,6 @@ CREATE FUNCTION bloom_plan_for_size(
 	OUT hashes integer, OUT bytes bigint, OUT bits_per_key double precision, OUT shards bigint
 )
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_plan_for_size'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION bloom_plan_for_size(double precision, double precision, text) IS
 	'the plan with the best rate that fits the budget';

@@ -45,7 +45,7 @@ CREATE FUNCTION countmin_empty(
 	epsilon double precision DEFAULT 0.001, delta double precision DEFAULT 0.01
 ) RETURNS countmin
 	AS 'MODULE_PATHNAME', 'bb_sql_countmin_empty'
-	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION countmin_empty(double precision, double precision) IS
 	'an empty sketch; its first key sets its key type';
 

@@ -24,9 +24,22 @@ FROM kinds, bloom_add(bloom_add_all(bloom_empty(CASE name WHEN 'classic' THEN 20
 	ARRAY(SELECT nullif(i, 500) FROM generate_series(1, 1000) i)), 2000) f
 WHERE name <> 'ribbon';
 SELECT pg_temp.keys(bloom_add(f, NULL::integer)) AS add, pg_temp.keys(bloom_add_all(f, NULL::integer[])) AS add_all,
-	pg_temp.keys(bloom_remove(f, NULL::integer)) AS remove, bloom_add(NULL, 1) IS NULL AS null_filter,
+	pg_temp.keys(bloom_remove(f, NULL::integer)) AS remove, bloom_remove(NULL, 1) IS NULL AS null_filter,
 	f @> NULL::integer IS NULL AS null_probe
 FROM pg_temp.filter(1, 2, 9, 1e-6, 'cuckoo') f;
+
+-- A NULL filter cannot take a key, and stays NULL when there is none.
+SELECT bloom_add(NULL, 1);
+SELECT bloom_add_all(NULL, ARRAY[NULL, 1]);
+SELECT num_nulls(bloom_add(NULL, NULL::integer), bloom_add_all(NULL, NULL::integer[]),
+	bloom_add_all(NULL, '{}'::integer[]), bloom_add_all(NULL, '{NULL}'::integer[])) AS of_four;
+
+-- A NULL parameter is its default, if it has one.
+SELECT bloom_empty(9, NULL, NULL)::text = bloom_empty(9, 0.01, 'blocked')::text AS empty,
+	bloom_plan(9, NULL, NULL) = bloom_plan(9, 0.01, 'blocked') AS plan,
+	bloom_plan_for_size(9, 200, NULL) = bloom_plan_for_size(9, 200, 'blocked') AS for_size,
+	num_nulls(bloom_empty(NULL), bloom_plan(NULL), bloom_plan_for_size(NULL, 200), bloom_plan_for_size(9, NULL))
+		AS of_four;
 
 -- A removal takes back one add. An aggregate adds each key once.
 SELECT name, pg_temp.keys(bloom_remove(f, 1)) AS once, pg_temp.keys(bloom_remove(bloom_remove(f, 1), 1)) AS twice,

@@ -31,10 +31,18 @@ DROP TABLE countmin_sales, countmin_shops;
 SELECT i, countmin_estimate(countmin_agg(i % 2, i) OVER (ORDER BY i), 1) AS odd_sum FROM generate_series(1, 5) i;
 SELECT countmin_estimate(s + s, 'k') AS doubled, countmin_estimate(s, 'other') AS absent
 FROM countmin_add(countmin_add(countmin_empty(), 'k', 4000000000), 'k ') s;
-SELECT countmin_estimate(countmin_agg(2.0, NULL), '2') AS number, countmin_estimate(countmin_agg(0.1::real), '0.1') AS real,
+SELECT countmin_estimate(countmin_agg(2.0), '2') AS number, countmin_estimate(countmin_agg(0.1::real), '0.1') AS real,
 	countmin_estimate(countmin_agg(ROW(1, 'a'), 3), ROW(1::bigint, 'a')) AS row;
 SELECT countmin_estimate(countmin_add(countmin_add(s, NULL::integer), 1, NULL), 1) AS unchanged
 FROM countmin_add(countmin_empty(0.1, 0.1), 1) s;
+
+-- A NULL weight skips its row, a NULL bound is the default, and a NULL sketch cannot take a key.
+SELECT countmin_estimate(countmin_agg(1, w), 1) = sum(w) AS as_sum,
+	countmin_agg(1, w, NULL, NULL)::text = countmin_add(countmin_empty(NULL, NULL), 1, 4)::text AS defaults,
+	countmin_empty(NULL, NULL)::text = countmin_empty(0.001, 0.01)::text AS empty,
+	num_nulls(countmin_add(NULL, NULL::integer), countmin_add(NULL, 1, NULL)) AS of_two
+FROM (VALUES (NULL), (4), (NULL)) v (w);
+SELECT countmin_add(NULL, 1);
 
 -- No rows.
 SELECT countmin_agg(i) AS shapeless FROM generate_series(1, 0) i \gset

@@ -70,11 +70,20 @@ hash_to_add(FunctionCallInfo fcinfo, BbCountmin *sketch)
 	return bb_hash_key(hasher, PG_GETARG_DATUM(1)).first;
 }
 
+/* From the arguments (epsilon, delta) that start there. Either may be missing or NULL. */
+static inline Bounds
+bounds_args(FunctionCallInfo fcinfo, int first)
+{
+	return (Bounds){bb_has_arg(fcinfo, first) ? PG_GETARG_FLOAT8(first) : BB_DEFAULT_EPSILON,
+					bb_has_arg(fcinfo, first + 1) ? PG_GETARG_FLOAT8(first + 1) : BB_DEFAULT_DELTA};
+}
+
 BB_SQL_FUNCTION(bb_sql_countmin_empty);
 Datum
 bb_sql_countmin_empty(PG_FUNCTION_ARGS)
 {
-	BbCountmin sketch = bb_countmin_create(PG_GETARG_FLOAT8(0), PG_GETARG_FLOAT8(1));
+	Bounds bounds = bounds_args(fcinfo, 0);
+	BbCountmin sketch = bb_countmin_create(bounds.epsilon, bounds.delta);
 
 	return sketch_datum(&sketch);
 }
@@ -85,8 +94,12 @@ bb_sql_countmin_add(PG_FUNCTION_ARGS)
 {
 	BbCountmin sketch = {0};
 
-	if (PG_ARGISNULL(0) || PG_ARGISNULL(1) || PG_ARGISNULL(2))
+	if (PG_ARGISNULL(1) || PG_ARGISNULL(2))
 		return bb_unchanged(fcinfo);
+	if (PG_ARGISNULL(0))
+		ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+				errmsg("cannot add a key to a null sketch"),
+				errhint("Start from an empty one, as with coalesce(s, countmin_empty())."));
 	absorb_arg(&sketch, fcinfo, 0);
 	bb_countmin_check_add(&sketch);
 	bb_countmin_add(&sketch, hash_to_add(fcinfo, &sketch), PG_GETARG_INT64(2));
@@ -154,11 +167,12 @@ BB_SQL_FUNCTION(bb_sql_countmin_agg_step);
 Datum
 bb_sql_countmin_agg_step(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(1))
+	bool is_weighted = PG_NARGS() > 2;
+
+	if (PG_ARGISNULL(1) || (is_weighted && PG_ARGISNULL(2)))
 		return bb_unchanged(fcinfo);
 
-	Bounds bounds = {bb_has_arg(fcinfo, 3) ? PG_GETARG_FLOAT8(3) : BB_DEFAULT_EPSILON,
-					 bb_has_arg(fcinfo, 4) ? PG_GETARG_FLOAT8(4) : BB_DEFAULT_DELTA};
+	Bounds bounds = bounds_args(fcinfo, 3);
 	Counting *state = state_for(fcinfo, bounds);
 
 	if (PG_ARGISNULL(0))
@@ -169,7 +183,7 @@ bb_sql_countmin_agg_step(PG_FUNCTION_ARGS)
 
 	if (bb_countmin_is_full(&state->sketch))
 		MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
-	bb_countmin_add(&state->sketch, hash, bb_has_arg(fcinfo, 2) ? PG_GETARG_INT64(2) : 1);
+	bb_countmin_add(&state->sketch, hash, is_weighted ? PG_GETARG_INT64(2) : 1);
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(state);
 }

@@ -66,20 +66,6 @@ has_same_parameters(FunctionCallInfo fcinfo, const Parameters *last)
 			now.kind_length == last->kind_length && now.given == last->given);
 }
 
-static BbRecipe
-read_recipe(FunctionCallInfo fcinfo)
-{
-	BbRecipe recipe = {.kind = &bb_kind_blocked, .fpp = BB_DEFAULT_FPP};
-
-	if (bb_has_arg(fcinfo, CAPACITY_ARG))
-		recipe.capacity = bb_checked_capacity(PG_GETARG_FLOAT8(CAPACITY_ARG));
-	if (bb_has_arg(fcinfo, FPP_ARG))
-		recipe.fpp = bb_checked_fpp(PG_GETARG_FLOAT8(FPP_ARG));
-	if (bb_has_arg(fcinfo, KIND_ARG))
-		recipe.kind = bb_kind_named(bb_string_arg(fcinfo, KIND_ARG));
-	return recipe;
-}
-
 /* The group's state, which is made if need be. It must be for this recipe. */
 static Building *
 state_for(FunctionCallInfo fcinfo, const BbRecipe *recipe)
@@ -109,7 +95,7 @@ prepare_step(FunctionCallInfo fcinfo)
 
 	if (state == NULL || !has_same_parameters(fcinfo, &state->parameters))
 	{
-		BbRecipe recipe = read_recipe(fcinfo);
+		BbRecipe recipe = bb_recipe_args(fcinfo, CAPACITY_ARG);
 
 		state = state_for(fcinfo, &recipe);
 		(void) read_parameters(fcinfo, &state->parameters);

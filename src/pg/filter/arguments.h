@@ -15,14 +15,24 @@ bb_scheme_of(const BbKind *kind)
 	return kind->hash_words == 2 ? BB_SCHEME_MURMUR : BB_SCHEME_XXH3;
 }
 
-/* From the arguments (capacity, fpp, kind). */
-static inline BbRecipe
-bb_recipe_args(FunctionCallInfo fcinfo)
+static inline const BbKind *
+bb_kind_arg(FunctionCallInfo fcinfo, int number)
 {
-	BbRecipe recipe = {.capacity = bb_checked_capacity(PG_GETARG_FLOAT8(0))};
+	return bb_has_arg(fcinfo, number) ? bb_kind_named(bb_string_arg(fcinfo, number))
+									  : &bb_kind_blocked;
+}
 
-	recipe.fpp = bb_checked_fpp(PG_GETARG_FLOAT8(1));
-	recipe.kind = bb_kind_named(bb_string_arg(fcinfo, 2));
+/* From the arguments (capacity, fpp, kind) that start there. Any may be missing or NULL. */
+static inline BbRecipe
+bb_recipe_args(FunctionCallInfo fcinfo, int first)
+{
+	BbRecipe recipe = {.fpp = BB_DEFAULT_FPP};
+
+	if (bb_has_arg(fcinfo, first))
+		recipe.capacity = bb_checked_capacity(PG_GETARG_FLOAT8(first));
+	if (bb_has_arg(fcinfo, first + 1))
+		recipe.fpp = bb_checked_fpp(PG_GETARG_FLOAT8(first + 1));
+	recipe.kind = bb_kind_arg(fcinfo, first + 2);
 	return recipe;
 }
 

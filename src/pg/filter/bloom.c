@@ -51,7 +51,10 @@ BB_SQL_FUNCTION(bb_sql_bloom_empty);
 Datum
 bb_sql_bloom_empty(PG_FUNCTION_ARGS)
 {
-	BbRecipe recipe = bb_recipe_args(fcinfo);
+	if (PG_ARGISNULL(0))
+		PG_RETURN_NULL();
+
+	BbRecipe recipe = bb_recipe_args(fcinfo, 0);
 
 	bb_filter_check_add(&recipe);
 
@@ -72,12 +75,22 @@ add_keys(BbFilter *filter, BbHasher *hasher, const Datum *keys, size_t count)
 	bb_filter_add(filter, hashes, count);
 }
 
+static _Noreturn void
+refuse_null_filter(void)
+{
+	ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+			errmsg("cannot add a key to a null filter"),
+			errhint("Start from an empty one, as with coalesce(f, bloom_empty(capacity))."));
+}
+
 BB_SQL_FUNCTION(bb_sql_bloom_add);
 Datum
 bb_sql_bloom_add(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+	if (PG_ARGISNULL(1))
 		return bb_unchanged(fcinfo);
+	if (PG_ARGISNULL(0))
+		refuse_null_filter();
 
 	BbFilter filter = bb_filter_arg(fcinfo, 0);
 	Datum key = PG_GETARG_DATUM(1);
@@ -87,10 +100,28 @@ bb_sql_bloom_add(PG_FUNCTION_ARGS)
 	return bb_filter_datum(&filter);
 }
 
+static bool
+has_key(ArrayType *keys)
+{
+	ArrayIterator elements = array_create_iterator(keys, 0, NULL);
+	Datum key;
+	bool is_null;
+
+	for (uint64 seen = 0; array_iterate(elements, &key, &is_null); seen++)
+	{
+		bb_pace(seen);
+		if (!is_null)
+			return true;
+	}
+	return false;
+}
+
 BB_SQL_FUNCTION(bb_sql_bloom_add_all);
 Datum
 bb_sql_bloom_add_all(PG_FUNCTION_ARGS)
 {
+	if (PG_ARGISNULL(0) && !PG_ARGISNULL(1) && has_key(PG_GETARG_ARRAYTYPE_P(1)))
+		refuse_null_filter();
 	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
 		return bb_unchanged(fcinfo);
 	if (fcinfo->flinfo->fn_extra == NULL)

@@ -39,7 +39,10 @@ BB_SQL_FUNCTION(bb_sql_bloom_plan);
 Datum
 bb_sql_bloom_plan(PG_FUNCTION_ARGS)
 {
-	BbRecipe recipe = bb_recipe_args(fcinfo);
+	if (PG_ARGISNULL(0))
+		PG_RETURN_NULL();
+
+	BbRecipe recipe = bb_recipe_args(fcinfo, 0);
 
 	return plan_row(fcinfo, bb_plan(&recipe));
 }
@@ -48,8 +51,11 @@ BB_SQL_FUNCTION(bb_sql_bloom_plan_for_size);
 Datum
 bb_sql_bloom_plan_for_size(PG_FUNCTION_ARGS)
 {
+	if (PG_ARGISNULL(0) || PG_ARGISNULL(1))
+		PG_RETURN_NULL();
+
 	uint64 capacity = bb_checked_capacity(PG_GETARG_FLOAT8(0));
-	const BbKind *kind = bb_kind_named(bb_string_arg(fcinfo, 2));
+	const BbKind *kind = bb_kind_arg(fcinfo, 2);
 
 	return plan_row(fcinfo, bb_plan_for_size(kind, capacity, PG_GETARG_FLOAT8(1)));
 }
