@@ -7,7 +7,7 @@ SELECT nullif(i % 40000, 77) AS id, CASE WHEN i % 1000 < 3 THEN i % 1000 ELSE 3 
 FROM generate_series(1, 60000) i, kinds;
 ANALYZE events;
 
--- Sized to fit the distinct keys, exactly as planned, and with none lost.
+-- Sized to fit the distinct keys, with none lost. Only cuckoo exceeds its plan, to hold repeats.
 SET max_parallel_workers_per_gather = 0;
 CREATE VIEW building AS
 SELECT kind, site, bloom_agg(id, NULL, NULL, kind) AS fitted, bloom_agg(id, 4e4, 1e-6, kind) AS sized,
@@ -51,6 +51,27 @@ FROM parts;
 SELECT :'united' = bloom_agg(i, 6000)::text AS as_if_whole,
 	bool_and(:'shared'::bloom @> i) FILTER (WHERE i < 30) AS keeps_shared
 FROM generate_series(1, 6000) i;
+
+-- Where keys can be removed every row counts, so a key stays until its last row has gone.
+CREATE TABLE carts AS SELECT item, copy FROM generate_series(1, 300) item, generate_series(1, 1 + item % 3) copy;
+CREATE FUNCTION without(f bloom, keys integer[]) RETURNS bloom LANGUAGE plpgsql AS $$
+BEGIN
+	FOR i IN 1..cardinality(keys) LOOP
+		f := bloom_remove(f, keys[i]);
+	END LOOP;
+	RETURN f;
+END $$;
+SELECT kind, capacity, (bloom_info(f)).layers,
+	ARRAY(SELECT i FROM generate_series(1, 300) i WHERE rest @> i)
+		= ARRAY(SELECT DISTINCT item FROM carts WHERE copy > 1 ORDER BY item) AS exact,
+	f::text = backwards::text AS any_order, f::text = last_frame::text AS as_window
+FROM unnest('{counting,cuckoo}'::text[]) kind, unnest('{NULL,40,1000}'::integer[]) capacity,
+	LATERAL (SELECT bloom_agg(item, capacity, 1e-9, kind) AS f,
+		bloom_agg(item, capacity, 1e-9, kind ORDER BY copy, -item) AS backwards FROM carts) plain,
+	LATERAL (SELECT bloom_agg(item, capacity, 1e-9, kind) OVER (ORDER BY copy) AS last_frame
+		FROM carts ORDER BY copy DESC LIMIT 1) windowed,
+	without(f, ARRAY(SELECT item FROM carts WHERE copy = 1)) rest
+ORDER BY kind, capacity;
 
 -- Each frame of a window has what a plain aggregate of it has.
 SELECT kind, bool_and(running::text = (SELECT bloom_agg(k, 1500, 0.01, kind)::text

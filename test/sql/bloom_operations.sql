@@ -41,10 +41,10 @@ SELECT bloom_empty(9, NULL, NULL)::text = bloom_empty(9, 0.01, 'blocked')::text 
 	num_nulls(bloom_empty(NULL), bloom_plan(NULL), bloom_plan_for_size(NULL, 200), bloom_plan_for_size(9, NULL))
 		AS of_four;
 
--- A removal takes back one add. An aggregate adds each key once.
+-- A removal takes back one add. With DISTINCT, an aggregate adds each key once.
 SELECT name, pg_temp.keys(bloom_remove(f, 1)) AS once, pg_temp.keys(bloom_remove(bloom_remove(f, 1), 1)) AS twice,
 	pg_temp.keys(bloom_remove(f, 2)) AS aggregated, bloom_remove(f, 9)::text = f::text AS absent
-FROM (SELECT name, bloom_add(bloom_agg(i % 3 + 1, 100, 1e-6, name), 1) AS f
+FROM (SELECT name, bloom_add(bloom_agg(DISTINCT i % 3 + 1, 100, 1e-6, name), 1) AS f
 	FROM unnest('{counting,cuckoo}'::text[]) name, generate_series(1, 9) i GROUP BY name) s
 ORDER BY name;
 SELECT (bloom_info(bloom_add_all(bloom_empty(500, 0.001, name), array_fill(3, '{5000}')))).layers

@@ -21,7 +21,7 @@ absorb(BbBuilder *builder, uint64_t first, uint64_t end)
 	bb_buffer_free(&packed);
 }
 
-TEST(a_build_depends_only_on_its_distinct_keys)
+TEST(a_build_depends_only_on_its_keys)
 {
 	static const uint64_t sizes[] = {1, 5, 256, 300, 1024, 1025, 1500, 3000, 50000};
 
@@ -35,6 +35,12 @@ TEST(a_build_depends_only_on_its_distinct_keys)
 
 				start_builder(&plain, recipe);
 				feed(&plain, 0, *keys);
+				if (kind->remove != NULL)
+				{
+					feed(&plain, 0, *keys / 4);
+					feed(&plain, *keys / 3, *keys / 2);
+					feed(&plain, *keys - 1, *keys);
+				}
 				start_builder(&divided, recipe);
 				absorb(&divided, *keys - 1, *keys);
 
@@ -49,7 +55,9 @@ TEST(a_build_depends_only_on_its_distinct_keys)
 				BbBuffer actual = finish(&divided);
 
 				recipe.capacity = BB_MAX(capacity, *keys);
-				CHECK(same_bytes(expected, actual) && actual.size == bb_plan_bytes(&recipe));
+				CHECK(same_bytes(expected, actual));
+				CHECK(actual.size == bb_plan_bytes(&recipe) ||
+					  (kind == &bb_kind_cuckoo && capacity < 2 * *keys));
 				bb_buffer_free(&early);
 				bb_buffer_free(&expected);
 				bb_buffer_free(&actual);
@@ -94,6 +102,22 @@ TEST(a_builder_takes_memory_for_distinct_keys_only)
 	CHECK_FAILS(BB_PAST_LIMIT, start_builder(&builder, (BbRecipe){&bb_kind_ribbon, 1e9, 0.01}));
 	CHECK_FAILS(BB_PAST_LIMIT, empty((BbRecipe){&bb_kind_blocked, 1e9, 0.01}));
 	CHECK(test_host.peak_bytes == 0);
+}
+
+TEST(repeats_past_what_a_kind_counts_take_no_memory)
+{
+	for (EACH_KIND(kind))
+	{
+		BbBuilder builder;
+
+		test_host_reset();
+		start_builder(&builder, (BbRecipe){kind, 0, 0.01});
+		for (int round = 0; round < 200; round++)
+			feed(&builder, 0, 2000);
+		CHECK(test_host.peak_bytes <
+			  12 * sizeof(uint64_t) * kind->hash_words * kind->most_copies * 2000);
+		CHECK(loaded(finish(&builder)).recipe.capacity == 2000);
+	}
 }
 
 TEST(ribbons_of_every_size_and_fill_are_solved)

@@ -47,6 +47,54 @@ TEST(removal_never_loses_another_key)
 	}
 }
 
+/* Key k has this many rows. With "most" at 0, they vary from 1 to 20. */
+static uint64_t
+rows_of(uint64_t key, uint64_t most)
+{
+	return most != 0 ? most : 1 + key % 20;
+}
+
+static BbFilter
+built_from_rows(BbRecipe recipe, uint64_t keys, uint64_t most)
+{
+	BbBuilder builder;
+
+	start_builder(&builder, recipe);
+	for (uint64_t row = 0; row < 20; row++)
+		for (uint64_t key = 0; key < keys; key++)
+			feed(&builder, key, key + (row < rows_of(key, most)));
+
+	BbFilter filter = loaded(finish(&builder));
+
+	bb_builder_free(&builder);
+	return filter;
+}
+
+TEST(a_build_counts_every_row)
+{
+	for (EACH_OF(kind, removing_kinds))
+		for (uint64_t keys = 1; !is_spare_level() && keys < 20000; keys += 1 + keys * 2)
+			for (uint64_t trial = 0; trial < 10; trial++)
+			{
+				uint64_t most = trial / 2;
+				bool fitted = trial % 2 == 0;
+				BbRecipe recipe = {*kind, fitted ? 0 : 1 + keys / 9, fitted ? 1e-6 : 0.1};
+				BbFilter filter = built_from_rows(recipe, keys, most);
+
+				CHECK(!fitted || (filter.layer_count == 1 && filter.recipe.capacity == keys));
+				for (uint64_t key = 0; key < keys; key++)
+					for (uint64_t row = 1; row < rows_of(key, most); row++)
+						bb_filter_remove(&filter, hash_of(*kind, key));
+				CHECK(holds_all(&filter, 0, keys));
+				for (uint64_t key = 0; key < keys / 2; key++)
+					bb_filter_remove(&filter, hash_of(*kind, key));
+				CHECK(holds_all(&filter, keys / 2, keys));
+				if (fitted && most >= 1 && most <= 3)
+					CHECK(count_present(&filter, 0, keys / 2) <= keys / 1000);
+				bb_filter_free(&filter);
+			}
+}
+
 TEST(removed_keys_leave_room_for_new_ones)
 {
 	for (EACH_OF(kind, removing_kinds))

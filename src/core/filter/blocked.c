@@ -65,6 +65,7 @@ const BbKind bb_kind_blocked = {
 	.name = "blocked",
 	.code = 1,
 	.hash_words = 1,
+	.most_copies = 1,
 	.place_bits = 1,
 	.keeps_rate = true,
 	.blocks = &rules,

@@ -69,7 +69,7 @@ consider_filter(BbBuilder *builder)
 	const BbRecipe *recipe = &builder->recipe;
 
 	if (recipe->capacity != 0 && recipe->kind->place_bits == 1 &&
-		bb_distinct_known(builder->distinct) > MOST_KEPT)
+		bb_distinct_known(builder->distinct).keys > MOST_KEPT)
 		switch_to_filter(builder, bb_filter_create(recipe));
 }
 
@@ -82,7 +82,7 @@ take_batch(BbBuilder *builder, const uint64_t *hashes, size_t count)
 		return;
 	}
 	if (builder->distinct == NULL)
-		builder->distinct = bb_distinct_create(builder->recipe.kind->hash_words);
+		builder->distinct = bb_distinct_create(builder->recipe.kind);
 	bb_distinct_add(builder->distinct, hashes, count);
 	consider_filter(builder);
 }
@@ -116,8 +116,10 @@ bb_builder_settle(BbBuilder *builder)
 {
 	if (builder->distinct == NULL && builder->filter == NULL)
 	{
-		builder->count = (uint32_t) bb_drop_repeats(builder->waiting, builder->count,
-													builder->recipe.kind->hash_words);
+		BbKept kept = bb_drop_repeats(builder->waiting, builder->count, builder->recipe.kind);
+
+		builder->count = kept.hashes;
+		builder->waiting_keys = kept.keys;
 		return;
 	}
 	flush(builder);
@@ -128,10 +130,11 @@ bb_builder_settle(BbBuilder *builder)
 }
 
 /* These two are for a settled builder that has no filter. */
-static size_t
-count_hashes(const BbBuilder *builder)
+static BbKept
+count_kept(const BbBuilder *builder)
 {
-	return builder->distinct != NULL ? bb_distinct_known(builder->distinct) : builder->count;
+	return builder->distinct != NULL ? bb_distinct_known(builder->distinct)
+									 : (BbKept){builder->count, builder->waiting_keys};
 }
 
 static void
@@ -180,6 +183,40 @@ fill_in_order(BbFilter *filter, uint64_t *hashes, size_t count)
 	}
 }
 
+static bool
+takes_all(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_t count)
+{
+	for (size_t at = 0; at < count && !layer->jammed; at += BB_HASH_BATCH)
+	{
+		bb_check_cancel();
+		kind->insert(layer, hashes + at, BB_MIN(count - at, BB_HASH_BATCH), UINT64_MAX);
+	}
+	return !layer->jammed;
+}
+
+/*
+ * Where repeats take room, enlarge the one table until all fit. Growth would part a key's copies,
+ * and a key that is in two layers cannot be removed.
+ */
+static void
+fill_one_table(BbFilter *filter, const uint64_t *hashes, size_t count)
+{
+	const BbKind *kind = filter->recipe.kind;
+	uint64_t capacity = filter->recipe.capacity;
+
+	if (count <= capacity && takes_all(kind, filter->layers, hashes, count))
+		return;
+	capacity = BB_MAX(capacity, kind->capacity_for(hashes, count));
+	do
+	{
+		BbLayer larger = bb_plan_layer(kind, capacity, filter->recipe.fpp);
+
+		bb_free(filter->layers[--filter->layer_count].allocation);
+		bb_filter_append(filter, &larger);
+		capacity += capacity / 8 + 1;
+	} while (!takes_all(kind, filter->layers, hashes, count));
+}
+
 BbBuffer
 bb_builder_finish(BbBuilder *builder)
 {
@@ -198,25 +235,29 @@ bb_builder_finish(BbBuilder *builder)
 		return bb_filter_write(&view);
 	}
 
-	size_t count = count_hashes(builder);
+	BbKept kept = count_kept(builder);
 	BbRecipe recipe = builder->recipe;
 
-	recipe.capacity = recipe.capacity == 0 ? count : recipe.capacity;
+	recipe.capacity = recipe.capacity == 0 ? kept.keys : recipe.capacity;
 
 	BbFilter filter = bb_filter_create(&recipe);
+	bool is_overfilled = kept.keys > recipe.capacity;
 
 	filter.key_type = builder->key_type;
-	if (recipe.kind->wants_order || (recipe.kind->keeps_rate && count > recipe.capacity))
+	if (recipe.kind->wants_order || (recipe.kind->keeps_rate && is_overfilled))
 	{
 		uint64_t *hashes = sorted_hashes(builder);
 
-		fill_in_order(&filter, hashes, count);
+		if (recipe.kind->capacity_for != NULL && (!is_overfilled || kept.hashes > kept.keys))
+			fill_one_table(&filter, hashes, kept.hashes);
+		else
+			fill_in_order(&filter, hashes, kept.hashes);
 		bb_free(hashes);
 	}
 	else
 	{
 		visit_hashes(builder, add_to_filter, &filter);
-		filter.layers[0].keys = count;
+		filter.layers[0].keys = kept.keys;
 	}
 
 	BbBuffer value = bb_filter_write(&filter);
@@ -247,7 +288,7 @@ bb_builder_pack(BbBuilder *builder)
 					 builder->filter != NULL};
 	Packing packing = {.hash_size = recipe->kind->hash_words * sizeof(uint64_t)};
 	BbBuffer value = header.has_filter ? bb_filter_write(builder->filter) : (BbBuffer){0};
-	size_t size = sizeof(header) + value.size + count_hashes(builder) * packing.hash_size;
+	size_t size = sizeof(header) + value.size + count_kept(builder).hashes * packing.hash_size;
 
 	/* Sized here, since a buffer does not grow past the limit on values. */
 	packing.bytes.data = (uint8_t *) bb_alloc(BB_BUFFER_HEADROOM + size) + BB_BUFFER_HEADROOM;

@@ -1,12 +1,13 @@
 /*
- * A filter in the making, with each distinct key added once: the state of bloom_agg.
+ * A filter in the making: the state of bloom_agg. In the kinds that can remove keys, every add
+ * counts.
  *
  * Hashes wait in a short list, which is all that a small group ever has. From there they go to a
  * set of distinct hashes, and the filter is built at the end. But where the size is known and
  * repeats do no harm, a large set gives way to the filter itself.
  *
- * Up to the capacity, the bytes depend only on which keys there are: not on their order, nor on how
- * they were divided among builders.
+ * Up to the capacity, the bytes depend only on which keys there are, and in those kinds how often:
+ * not on their order, nor on how they were divided among builders.
  */
 #ifndef BB_FILTER_BUILDER_H
 #define BB_FILTER_BUILDER_H
@@ -22,6 +23,7 @@ typedef struct BbBuilder
 	uint64_t *waiting;
 	uint32_t count;
 	uint32_t room;
+	uint32_t waiting_keys; /* the distinct ones, when it was last settled */
 	BbRecipe recipe;
 	BbKeyType key_type;	  /* for the caller to set, before the first key */
 	BbDistinct *distinct; /* at most one of these two is set */

@@ -165,6 +165,7 @@ const BbKind bb_kind_classic = {
 	.name = "classic",
 	.code = 2,
 	.hash_words = 2,
+	.most_copies = 1,
 	.place_bits = 1,
 	.plan = plan,
 	.is_shape = is_shape,

@@ -114,6 +114,7 @@ const BbKind bb_kind_counting = {
 	.name = "counting",
 	.code = 3,
 	.hash_words = 1,
+	.most_copies = STUCK,
 	.place_bits = 4,
 	.keeps_rate = true,
 	.blocks = &rules,

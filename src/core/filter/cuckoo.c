@@ -281,6 +281,26 @@ insert(BbLayer *layer, const uint64_t *hashes, size_t count, uint64_t most_keys)
 	return bb_batch_insert(layer, hashes, 1, count, most_keys, prefetch, insert_one);
 }
 
+/*
+ * A key's copies all compete for the same two buckets, so tables of repeated keys jam sooner: with
+ * four copies of each, at half their slots. A copy therefore counts for more than one key.
+ */
+static uint64_t
+capacity_for(const uint64_t *hashes, size_t count)
+{
+	static const uint8_t quarters_of_copy[STUCK_COPIES] = {4, 5, 10, 25};
+	uint64_t quarters = 0;
+
+	for (size_t i = 0, copy = 0; i < count; i++)
+	{
+		bb_pace(i);
+		copy = i > 0 && hashes[i] == hashes[i - 1] ? copy + 1 : 0;
+		BB_ASSERT(copy < STUCK_COPIES);
+		quarters += quarters_of_copy[copy];
+	}
+	return quarters / 4;
+}
+
 static void
 remove_one(BbLayer *layer, BbHash hash)
 {
@@ -344,6 +364,7 @@ const BbKind bb_kind_cuckoo = {
 	.name = "cuckoo",
 	.code = 4,
 	.hash_words = 1,
+	.most_copies = STUCK_COPIES,
 	.keeps_rate = true,
 	.wants_order = true,
 	.plan = plan,
@@ -357,6 +378,7 @@ const BbKind bb_kind_cuckoo = {
 	.probe = probe,
 	.is_consistent = is_consistent,
 	.insert = insert,
+	.capacity_for = capacity_for,
 	.remove = remove_one,
 	.merge = merge,
 };

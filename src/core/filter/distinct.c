@@ -9,6 +9,11 @@
 /* A little under 1 GB, so that the hashes can be sent to another process in one piece. */
 #define MOST_WORDS ((size_t) 128 * 1000 * 1000)
 
+/* The low bits of an entry in the table that finds repeats, which count the hash's copies. */
+#define COPY_BITS 4
+
+_Static_assert(2 * MOST_WORDS <= UINT32_MAX >> COPY_BITS, "the other bits hold any position");
+
 typedef struct Chunk
 {
 	struct Chunk *older;
@@ -21,16 +26,17 @@ typedef struct Part
 	Chunk *newest;
 	uint32_t room; /* words left in it */
 	uint32_t chunks;
-	uint32_t settled; /* hashes, after repeats were last dropped */
+	BbKept settled; /* after repeats were last dropped */
 } Part;
 
 struct BbDistinct
 {
+	const BbKind *kind;
 	Part *parts;
 	size_t part_count;
 	size_t words;	   /* in a hash */
 	size_t count;	   /* hashes, with repeats */
-	size_t known;	   /* the sum of the parts' settled */
+	BbKept known;	   /* the sum of the parts' settled */
 	size_t next_check; /* the count at which to look for repeats */
 };
 
@@ -60,13 +66,14 @@ table_bits(size_t count)
 	return bb_bit_width(3 * count);
 }
 
-/* The table has the position after each kept hash, or 0. */
-BB_INLINE size_t
-drop_repeats_of_size(uint64_t *hashes, size_t count, size_t words, uint32_t *table)
+/* The table has the position after each hash's first copy, and the count of its copies; or 0. */
+BB_INLINE BbKept
+drop_repeats_of_size(uint64_t *hashes, size_t count, size_t words, uint32_t most_copies,
+					 uint32_t *table)
 {
 	uint32_t bits = table_bits(count);
 	uint64_t mask = (UINT64_C(1) << bits) - 1;
-	uint32_t kept = 0;
+	BbKept kept = {0};
 
 	/* Keys can be chosen for their hashes, but not to collide under a factor that is unknown. */
 	uint64_t factor = bb_hash_word((uintptr_t) table) | 1;
@@ -78,33 +85,41 @@ drop_repeats_of_size(uint64_t *hashes, size_t count, size_t words, uint32_t *tab
 		uint64_t slot = hash.first * factor >> (64 - bits);
 
 		bb_pace(i);
-		while (table[slot] != 0 &&
-			   memcmp(hashes + (table[slot] - 1) * words, &hash, words * sizeof(*hashes)) != 0)
+		while (table[slot] != 0 && memcmp(hashes + ((table[slot] >> COPY_BITS) - 1) * words, &hash,
+										  words * sizeof(*hashes)) != 0)
 			slot = (slot + 1) & mask;
 		if (table[slot] == 0)
 		{
-			bb_hash_put(hashes, kept, words, hash);
-			table[slot] = ++kept;
+			table[slot] = (kept.hashes + 1) << COPY_BITS | 1;
+			kept.keys++;
 		}
+		else if (most_copies > 1 && table[slot] % (1U << COPY_BITS) < most_copies)
+			table[slot]++;
+		else
+			continue;
+		bb_hash_put(hashes, kept.hashes++, words, hash);
 	}
 	return kept;
 }
 
-static size_t
-drop_repeats(uint64_t *hashes, size_t count, size_t words, uint32_t *table)
+static BbKept
+drop_repeats(uint64_t *hashes, size_t count, const BbKind *kind, uint32_t *table)
 {
-	return words == 1 ? drop_repeats_of_size(hashes, count, 1, table)
-					  : drop_repeats_of_size(hashes, count, 2, table);
+	BB_ASSERT(kind->most_copies < (kind->hash_words == 1 ? 1U << COPY_BITS : 2));
+	if (kind->most_copies > 1)
+		return drop_repeats_of_size(hashes, count, 1, kind->most_copies, table);
+	return kind->hash_words == 1 ? drop_repeats_of_size(hashes, count, 1, 1, table)
+								 : drop_repeats_of_size(hashes, count, 2, 1, table);
 }
 
-size_t
-bb_drop_repeats(uint64_t *hashes, size_t count, size_t hash_words)
+BbKept
+bb_drop_repeats(uint64_t *hashes, size_t count, const BbKind *kind)
 {
 	uint32_t *table = bb_alloc(sizeof(*table) << table_bits(count));
+	BbKept kept = drop_repeats(hashes, count, kind, table);
 
-	count = drop_repeats(hashes, count, hash_words, table);
 	bb_free(table);
-	return count;
+	return kept;
 }
 
 static size_t
@@ -182,7 +197,7 @@ settle_parts(BbDistinct *set, Part *first, size_t part_count)
 		size_t words = words_in(part);
 		size_t count = words / set->words;
 
-		if (count == part->settled)
+		if (count == part->settled.hashes)
 			continue;
 
 		uint64_t *hashes = scratch_of_size(&scratch, words * sizeof(uint64_t) +
@@ -190,13 +205,14 @@ settle_parts(BbDistinct *set, Part *first, size_t part_count)
 
 		gather(part, hashes);
 
-		size_t kept = drop_repeats(hashes, count, set->words, (uint32_t *) (hashes + words));
+		BbKept kept = drop_repeats(hashes, count, set->kind, (uint32_t *) (hashes + words));
 
-		if (kept < count)
-			refill(part, hashes, kept * set->words);
-		set->count -= count - kept;
-		set->known += kept - part->settled;
-		part->settled = (uint32_t) kept;
+		if (kept.hashes < count)
+			refill(part, hashes, kept.hashes * set->words);
+		set->count -= count - kept.hashes;
+		set->known.hashes += kept.hashes - part->settled.hashes;
+		set->known.keys += kept.keys - part->settled.keys;
+		part->settled = kept;
 	}
 	bb_free(scratch.memory);
 }
@@ -205,7 +221,7 @@ settle_parts(BbDistinct *set, Part *first, size_t part_count)
 static __attribute__((noinline)) void
 make_room(BbDistinct *set, Part *part)
 {
-	size_t usual = BB_MAX(set->count / set->part_count, part->settled);
+	size_t usual = BB_MAX(set->count / set->part_count, part->settled.hashes);
 
 	if (words_in(part) / set->words > 2 * usual + 1024)
 		settle_parts(set, part, 1);
@@ -269,7 +285,8 @@ split(BbDistinct *set)
 
 	set->parts = bb_alloc_zero(sizeof(Part) << PART_BITS);
 	set->part_count = 1 << PART_BITS;
-	set->count = set->known = 0;
+	set->count = 0;
+	set->known = (BbKept){0};
 	visit_part(whole, set->words, scatter, set);
 	free_parts(whole, 1);
 }
@@ -280,29 +297,30 @@ look_for_repeats(BbDistinct *set)
 	size_t most = MOST_WORDS / set->words;
 
 	settle_parts(set, set->parts, 1);
-	if (set->count > 2 * set->parts[0].settled * set->part_count || set->count >= most)
+
+	size_t expected = set->parts[0].settled.hashes * set->part_count;
+
+	if (set->count > 2 * expected || set->count >= most)
 		settle_parts(set, set->parts, set->part_count);
 
 	/* Any closer to the limit, passes would come ever sooner and gain ever less. */
-	if (set->known > most - most / 16)
+	if (set->known.hashes > most - most / 16)
 		bb_fail(BB_PAST_LIMIT, "too many distinct keys for one aggregate",
 				"Give a blocked or classic filter a capacity, or split the keys over several "
 				"groups.",
-				"The hashes of %zu keys take nearly 1 GB.", set->known);
-
-	size_t distinct = set->parts[0].settled * set->part_count;
-
-	set->next_check = BB_MIN(BB_MAX(set->count + set->count / 4, 2 * distinct), most);
+				"The hashes of %u keys take nearly 1 GB.", set->known.keys);
+	set->next_check = BB_MIN(BB_MAX(set->count + set->count / 4, 2 * expected), most);
 }
 
 BbDistinct *
-bb_distinct_create(size_t hash_words)
+bb_distinct_create(const BbKind *kind)
 {
 	BbDistinct *set = bb_alloc(sizeof(*set));
 
-	*set = (BbDistinct){.parts = bb_alloc_zero(sizeof(Part)),
+	*set = (BbDistinct){.kind = kind,
+						.parts = bb_alloc_zero(sizeof(Part)),
 						.part_count = 1,
-						.words = hash_words,
+						.words = kind->hash_words,
 						.next_check = 5 * BB_HASH_BATCH};
 	return set;
 }
@@ -317,24 +335,23 @@ bb_distinct_free(BbDistinct *set)
 void
 bb_distinct_add(BbDistinct *set, const uint64_t *hashes, size_t count)
 {
-	if (set->part_count == 1 && set->known > BB_DISTINCT_UNSPLIT)
+	if (set->part_count == 1 && set->known.hashes > BB_DISTINCT_UNSPLIT)
 		split(set);
 	scatter(set, hashes, count);
 	if (set->count >= set->next_check)
 		look_for_repeats(set);
 }
 
-size_t
+BbKept
 bb_distinct_known(const BbDistinct *set)
 {
 	return set->known;
 }
 
-size_t
+void
 bb_distinct_settle(BbDistinct *set)
 {
 	settle_parts(set, set->parts, set->part_count);
-	return set->count;
 }
 
 void

@@ -38,11 +38,12 @@ typedef struct BbKind BbKind;
 struct BbKind
 {
 	const char *name;
-	uint8_t code;		/* in the binary form */
-	uint8_t hash_words; /* 1 for XXH3, 2 for MurmurHash3 */
-	uint8_t place_bits; /* where keys share places, the size of one; else 0 */
-	bool keeps_rate;	/* by adding layers */
-	bool wants_order;	/* its bytes depend on the order of the keys, unless they come sorted */
+	uint8_t code;		 /* in the binary form */
+	uint8_t hash_words;	 /* 1 for XXH3, 2 for MurmurHash3 */
+	uint8_t place_bits;	 /* where keys share places, the size of one; else 0 */
+	uint8_t most_copies; /* adds of one key after which another changes nothing */
+	bool keeps_rate;	 /* by adding layers */
+	bool wants_order;	 /* its bytes depend on the order of the keys, unless they come sorted */
 
 	/* For the kinds that blocks.h serves. */
 	const struct BbBlockRules *blocks;
@@ -71,6 +72,9 @@ struct BbKind
 
 	/* Fills an empty table for good, from distinct hashes in ascending order. */
 	void (*build)(BbLayer *layer, const uint64_t *hashes, size_t count);
+
+	/* Where repeats take room: the capacity that these hashes, which ascend, are likely to fit. */
+	uint64_t (*capacity_for)(const uint64_t *hashes, size_t count);
 
 	/* The hash must test present. */
 	void (*remove)(BbLayer *layer, BbHash hash);

@@ -398,6 +398,7 @@ const BbKind bb_kind_ribbon = {
 	.name = "ribbon",
 	.code = 5,
 	.hash_words = 1,
+	.most_copies = 1,
 	.keeps_rate = true,
 	.wants_order = true,
 	.plan = plan,
