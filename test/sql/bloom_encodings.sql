@@ -7,14 +7,14 @@ CREATE DATABASE bloom_ascii TEMPLATE template0 ENCODING 'SQL_ASCII' LOCALE 'C';
 
 \c bloom_latin1
 CREATE EXTENSION bitbloom;
-SELECT :'blocked'::bloom @> key AS blocked, :'classic'::bloom @> key::char(9) AS classic,
+SELECT :'blocked'::bloom @> key AS blocked, :'classic'::bloom @> (key || '  ') AS classic,
 	bitbloom_hash(ROW(key)) = :hash AS hash
 FROM (VALUES (E'caf\xE9'), ('cafe')) v (key);
 
 -- Here bytes are taken as they are, and need not be UTF-8.
 \c bloom_ascii
 CREATE EXTENSION bitbloom;
-SELECT :'blocked'::bloom @> key AS blocked, :'classic'::bloom @> key::char(9) AS classic,
+SELECT :'blocked'::bloom @> key AS blocked, :'classic'::bloom @> (key || '  ') AS classic,
 	bitbloom_hash(ROW(key)) = :hash AS hash
 FROM (VALUES (E'caf\xC3\xA9'), (E'caf\xE9')) v (key);
 

@@ -15,7 +15,7 @@ DECLARE
 BEGIN
 	EXECUTE format($q$
 		SELECT count(*) FILTER (WHERE f @> (%2$s) AND (%2$s) <@ f)
-		FROM (SELECT bloom_agg(%1$s, NULL, 1e-9, kind) AS f
+		FROM (SELECT bloom_agg(%1$s, 1000, 1e-9, kind) AS f
 			FROM unnest('{blocked,classic,counting,cuckoo,ribbon}'::text[]) kind GROUP BY kind) s
 		$q$, added, probed) INTO kinds;
 	RETURN kinds;
@@ -75,6 +75,58 @@ SELECT added, probed, meets(added, probed) FROM (VALUES
 	('ARRAY[1, 2]', 'ARRAY[[1], [2]]'),
 	('ARRAY[1, 2]', $$'[0:1]={1,2}'::integer[]$$)) AS cases (added, probed)
 WHERE meets(added, probed) <> 0;
+
+-- Nested rows, whose fields a filter does not record: each pair that SQL calls equal meets, in every
+-- kind of nesting, and no other pair does.
+SET TimeZone = 'Asia/Tokyo';
+CREATE FUNCTION equal(a text, b text) RETURNS boolean LANGUAGE plpgsql AS $$
+DECLARE
+	result boolean;
+BEGIN
+	EXECUTE format('SELECT %s = %s', a, b) INTO result;
+	RETURN result;
+END $$;
+CREATE TABLE fields AS
+SELECT 1 AS sort, unnest(ARRAY['2', '2.0::real', '0.1', '0.1::float8', '1152921504606846976', '2::float8 ^ 60',
+	$$'NaN'::numeric$$, $$'NaN'::real$$]) AS field
+UNION ALL SELECT 2, unnest(ARRAY[$$date '1999-03-01'$$, $$timestamp '1999-03-01'$$, $$timestamptz '1999-03-01'$$,
+	$$timestamp '2024-03-01 20:30'$$, $$timestamptz '2024-03-01 11:30Z'$$, $$date 'infinity'$$,
+	$$timestamptz 'infinity'$$]);
+SELECT count(*) FILTER (WHERE is_equal) AS equal_pairs,
+	array_agg((added, probed)) FILTER (WHERE meets(added, probed) <> 5 * is_equal::integer) AS wrong
+FROM fields a JOIN fields b USING (sort), equal(a.field, b.field) is_equal,
+	unnest(ARRAY[$$ROW(1, ROW(%s, 'a', 3))$$, 'ARRAY[ROW(ARRAY[%1$s]), ROW(ARRAY[%1$s])]',
+		'ROW(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, ROW(ROW(%s)))']) nesting,
+	format(nesting, a.field) added, format(nesting, b.field) probed;
+RESET TimeZone;
+CREATE TYPE two AS (a float8, b integer);
+CREATE TYPE five AS (a integer, b integer, c integer, d integer, e float8);
+SELECT meets('ROW(ROW(1, 2.5::float8, 3, 4::real))', 'ROW(ROW(1::real, 2.5, 3, 4))') AS mixed,
+	meets('ROW(ROW(1, 2))', 'ROW(ROW(1, 2)::two)') AS named,
+	meets('ROW(ROW(1, 2, 3, 4, 5))', 'ROW(ROW(1, 2, 3, 4, 5))') AS many,
+	meets('ROW(ROW(1, 2, 3, 4, 5)::five)', 'ROW(ROW(1, 2, 3, 4, 6)::five)') AS many_absent,
+	meets($$ROW(ROW(1, '/page/1'))$$, $$ROW(ROW(1e999, 'may'))$$) AS strings_absent;
+SELECT bloom_remove(bloom_agg(key, 9, 1e-9, 'counting'), ROW(ROW(1))) @> ROW(ROW(1::real)) AS removed,
+	countmin_estimate(countmin_add(countmin_agg(key, 3), ROW(ROW(1))), ROW(ROW(1.0))) AS four
+FROM (VALUES (ROW(ROW(1::real)))) v (key);
+CREATE TABLE numbers AS SELECT generate_series(1, 2000) AS n;
+SELECT count(*) AS scanned FROM numbers
+WHERE (SELECT bloom_agg(ROW(n, ROW(n::float8)), NULL, 1e-9) FROM numbers WHERE n <= 700) @> ROW(n, ROW(n));
+
+-- Where an equal key cannot be ruled out, the answer is an error.
+SELECT bloom_agg(ROW(ROW(1, 2, 3, 4, 5::float8))) @> ROW(ROW(1, 2, 3, 4, 5));
+SELECT bloom_agg('ab  '::varchar, 9, 1e-9, 'classic') @> 'ab'::char(3);
+SELECT bloom_add(bloom_agg(ROW(ROW(1))), ROW(ROW('2')));
+CREATE FUNCTION is_refused(literal text) RETURNS boolean LANGUAGE plpgsql AS $$
+BEGIN
+	EXECUTE format('SELECT bloom_agg(ARRAY[ROW(%L)])', literal);
+	RETURN false;
+EXCEPTION WHEN datatype_mismatch THEN
+	RETURN true;
+END $$;
+SELECT bool_and(is_refused(literal)) AS all_refused, bitbloom_hash(ROW(ROW('1'))) = bitbloom_hash(ROW(ROW('1'::text))) AS hashed
+FROM unnest(ARRAY[' -.5', 'NaN', '-Infinity', 'inf', 'off', 't ', '\x00', 'fe80::1', '::1', 'today', 'May 8, 1999',
+	'2024-01-01', 'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11', '{1}', '(1)']) literal;
 
 -- Long keys, however they are stored.
 CREATE TABLE long_keys AS

@@ -125,7 +125,7 @@ bb_sql_countmin_estimate(PG_FUNCTION_ARGS)
 	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_POINT);
 	Datum key = PG_GETARG_DATUM(1);
 	BbWindow window;
-	BbHash other;
+	BbHash hashes[1 + BB_MOST_READINGS];
 	int64 estimate = 0;
 
 	bb_window_open(&window, &source);
@@ -135,10 +135,12 @@ bb_sql_countmin_estimate(PG_FUNCTION_ARGS)
 	if (bb_key_type_is_set(&sketch.key_type))
 	{
 		bb_hasher_aim(hasher, &sketch.key_type, BB_SCHEME_XXH3);
-		estimate = bb_countmin_estimate(&sketch, &window, bb_hash_key(hasher, key).first);
-		if (hasher->has_two_readings && bb_hash_other_reading(hasher, key, &other))
+
+		int count = bb_hash_all_readings(hasher, key, hashes);
+
+		for (int i = 0; i < count; i++)
 		{
-			int64 more = bb_countmin_estimate(&sketch, &window, other.first);
+			int64 more = bb_countmin_estimate(&sketch, &window, hashes[i].first);
 
 			estimate += Min(more, sketch.total - estimate);
 		}

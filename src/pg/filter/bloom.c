@@ -163,18 +163,17 @@ bb_sql_bloom_remove(PG_FUNCTION_ARGS)
 		return bb_unchanged(fcinfo);
 	bb_hasher_aim(hasher, &filter.key_type, bb_scheme_of(filter.recipe.kind));
 
-	BbHash hash = bb_hash_key(hasher, key);
-	BbHash other;
+	BbHash hashes[1 + BB_MOST_READINGS];
+	int count = bb_hash_all_readings(hasher, key, hashes);
+	int present = 0;
 
-	/* If both readings test present, either may be a false positive, which must not be removed. */
-	if (hasher->has_two_readings && bb_hash_other_reading(hasher, key, &other) &&
-		bb_filter_contains(&filter, NULL, other))
-	{
-		if (bb_filter_contains(&filter, NULL, hash))
-			return bb_unchanged(fcinfo);
-		hash = other;
-	}
-	bb_filter_remove(&filter, hash);
+	for (int i = 0; i < count; i++)
+		if (bb_filter_contains(&filter, NULL, hashes[i]))
+			hashes[present++] = hashes[i];
+
+	/* Of several that test present, any may be a false positive, which must not be removed. */
+	if (present == 1)
+		bb_filter_remove(&filter, hashes[0]);
 	return bb_filter_datum(&filter);
 }
 

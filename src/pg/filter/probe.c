@@ -35,10 +35,13 @@ struct BbProber
 static bool
 holds_other_reading(const BbFilter *filter, BbWindow *window, BbHasher *hasher, Datum key)
 {
-	BbHash hash;
+	BbHash hashes[BB_MOST_READINGS];
+	int count = hasher->has_other_readings ? bb_hash_other_readings(hasher, key, hashes) : 0;
 
-	return hasher->has_two_readings && bb_hash_other_reading(hasher, key, &hash) &&
-		   bb_filter_contains(filter, window, hash);
+	for (int i = 0; i < count; i++)
+		if (bb_filter_contains(filter, window, hashes[i]))
+			return true;
+	return false;
 }
 
 static Site *
@@ -77,7 +80,7 @@ learn(Site *site, BbWindow *window)
 	{
 		bb_hasher_aim(&site->hasher, &filter->key_type, bb_scheme_of(filter->recipe.kind));
 		if (filter->recipe.kind == &bb_kind_blocked && filter->layer_count == 1 &&
-			!site->hasher.has_two_readings)
+			!site->hasher.has_other_readings)
 			site->table_contains = bb_filter_kernels()->table_contains;
 	}
 	site->checksum = bb_load64(bb_window_read(window, BB_CHECKSUM_OFFSET, sizeof(uint64)));
@@ -194,7 +197,7 @@ bb_prober_test(BbProber *prober, const Datum *keys, int count, bool *found)
 		bb_hash_keys(&prober->hasher, keys + at, step, hashes);
 		bb_filter_probe(filter, hashes, step, found + at);
 	}
-	for (int i = 0; prober->hasher.has_two_readings && i < count; i++)
+	for (int i = 0; prober->hasher.has_other_readings && i < count; i++)
 		found[i] = found[i] || holds_other_reading(filter, NULL, &prober->hasher, keys[i]);
 }
 

@@ -15,6 +15,8 @@
 #include "utils/typcache.h"
 #include "utils/uuid.h"
 
+#include "core/key/hash.h"
+
 #define QUIET_NAN UINT64CONST(0x7FF8000000000000)
 
 /* Stands for a null field or element, in the place of its length. */
@@ -338,7 +340,7 @@ encode_text_as_other(const BbEncoder *encoder, Datum key, BbKeyBytes *bytes)
 	BbEncoder typed = {
 		.type = reading->type, .family = family_of(reading->type), .as = encoder->as};
 
-	bb_encode(&typed, read_text(reading, string), false, bytes);
+	bb_encode(&typed, read_text(reading, string), false, &(BbPlace){0}, bytes);
 }
 
 static void
@@ -360,7 +362,26 @@ append_word(StringInfo whole, uint32 word)
 }
 
 static void
-append_part(StringInfo whole, BbEncoder *encoder, Datum value, bool is_null)
+encode_nested(BbEncoder *encoder, Datum value, const BbPlace *place, BbKeyBytes *bytes)
+{
+	Oid type = encoder->type;
+	BbFamily as = bb_read_nested(place, encoder->family, &type, &value);
+
+	if (as == encoder->family)
+		bb_encode(encoder, value, true, place, bytes);
+	else
+		bb_encode(&(BbEncoder){.type = type, .family = family_of(type), .as = as}, value, true,
+				  place, bytes);
+}
+
+static BbPlace
+place_of_part(const BbPlace *whole, int number)
+{
+	return (BbPlace){whole->readings, bb_hash_draw(whole->path, number) | 1, whole->nested_row};
+}
+
+static void
+append_part(StringInfo whole, BbEncoder *encoder, Datum value, bool is_null, const BbPlace *place)
 {
 	BbKeyBytes part;
 
@@ -370,13 +391,16 @@ append_part(StringInfo whole, BbEncoder *encoder, Datum value, bool is_null)
 		append_word(whole, NULL_LENGTH);
 		return;
 	}
-	bb_encode(encoder, value, true, &part);
+	if (OidIsValid(place->nested_row) && place->readings != NULL)
+		encode_nested(encoder, value, place, &part);
+	else
+		bb_encode(encoder, value, true, place, &part);
 	append_word(whole, (uint32) part.length);
 	appendBinaryStringInfo(whole, part.data, (int) part.length);
 }
 
 static void
-append_fields(StringInfo whole, BbEncoder *encoder, Datum key)
+append_fields(StringInfo whole, BbEncoder *encoder, Datum key, const BbPlace *place)
 {
 	HeapTupleHeader header = DatumGetHeapTupleHeader(key);
 	HeapTupleData tuple = {.t_len = HeapTupleHeaderGetDatumLength(header), .t_data = header};
@@ -390,12 +414,20 @@ append_fields(StringInfo whole, BbEncoder *encoder, Datum key)
 
 	heap_deform_tuple(&tuple, encoder->row, values, nulls);
 	for (int i = 0; i < count; i++)
-		if (!TupleDescAttr(encoder->row, i)->attisdropped)
-			append_part(whole, field++, values[i], nulls[i]);
+	{
+		if (TupleDescAttr(encoder->row, i)->attisdropped)
+			continue;
+
+		BbPlace inner = place_of_part(place, (int) (field - encoder->parts));
+
+		if (place->path != 0)
+			inner.nested_row = HeapTupleHeaderGetTypeId(header);
+		append_part(whole, field++, values[i], nulls[i], &inner);
+	}
 }
 
 static void
-append_elements(StringInfo whole, BbEncoder *encoder, Datum key)
+append_elements(StringInfo whole, BbEncoder *encoder, Datum key, const BbPlace *place)
 {
 	ArrayType *array = DatumGetArrayTypeP(key);
 	ArrayMetaState layout = {.element_type = ARR_ELEMTYPE(array),
@@ -404,6 +436,7 @@ append_elements(StringInfo whole, BbEncoder *encoder, Datum key)
 							 .typalign = encoder->element_alignment};
 	ArrayIterator elements = array_create_iterator(array, 0, &layout);
 	int dimensions = ArrayGetNItems(ARR_NDIM(array), ARR_DIMS(array)) == 0 ? 0 : ARR_NDIM(array);
+	BbPlace inner = place_of_part(place, 0);
 	Datum value;
 	bool is_null;
 
@@ -414,25 +447,25 @@ append_elements(StringInfo whole, BbEncoder *encoder, Datum key)
 		append_word(whole, ARR_LBOUND(array)[i]);
 	}
 	while (array_iterate(elements, &value, &is_null))
-		append_part(whole, encoder->parts, value, is_null);
+		append_part(whole, encoder->parts, value, is_null, &inner);
 }
 
 static void
-encode_container(BbEncoder *encoder, Datum key, BbKeyBytes *bytes)
+encode_container(BbEncoder *encoder, Datum key, const BbPlace *place, BbKeyBytes *bytes)
 {
 	StringInfoData whole;
 
 	check_stack_depth();
 	initStringInfo(&whole);
 	if (encoder->family == BB_FAMILY_ARRAY)
-		append_elements(&whole, encoder, key);
+		append_elements(&whole, encoder, key, place);
 	else
-		append_fields(&whole, encoder, key);
+		append_fields(&whole, encoder, key, place);
 	set_bytes(bytes, whole.data, whole.len);
 }
 
 void
-bb_encode(BbEncoder *encoder, Datum key, bool trim, BbKeyBytes *bytes)
+bb_encode(BbEncoder *encoder, Datum key, bool trim, const BbPlace *place, BbKeyBytes *bytes)
 {
 	switch (encoder->family)
 	{
@@ -480,7 +513,7 @@ bb_encode(BbEncoder *encoder, Datum key, bool trim, BbKeyBytes *bytes)
 			encode_label(DatumGetCString(DirectFunctionCall1(enum_out, key)), bytes);
 			break;
 		default:
-			encode_container(encoder, key, bytes);
+			encode_container(encoder, key, place, bytes);
 			break;
 	}
 }

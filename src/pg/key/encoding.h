@@ -11,6 +11,7 @@
 #include "lib/stringinfo.h"
 
 #include "core/key/key_type.h"
+#include "pg/key/nested.h"
 
 /* How to encode the values of one type. */
 typedef struct BbEncoder
@@ -51,7 +52,8 @@ extern bool bb_encoder_cannot_fail(const BbEncoder *encoder);
 extern bool bb_text_reads_as(BbFamily family);
 
 /* Strings lose their trailing spaces only if trim is set, or within a row or an array. */
-extern void bb_encode(BbEncoder *encoder, Datum key, bool trim, BbKeyBytes *bytes);
+extern void bb_encode(BbEncoder *encoder, Datum key, bool trim, const BbPlace *place,
+					  BbKeyBytes *bytes);
 
 /* What bb_encode gives for a float. */
 extern uint64 bb_float_bits(double value);

@@ -182,11 +182,21 @@ choose_shortcut(BbHasher *hasher, BbScheme scheme)
 	return type == UUIDOID ? BB_SHORTCUT_UUID : BB_SHORTCUT_NONE;
 }
 
-void
-bb_hasher_aim_anew(BbHasher *hasher, const BbKeyType *target, BbScheme scheme)
+static bool
+may_have_other_readings(const BbHasher *hasher, BbScheme scheme)
 {
 	const BbEncoder *encoder = &hasher->encoder;
 
+	if (encoder->family == BB_FAMILY_STRING)
+		return encoder->as == BB_FAMILY_FLOAT ||
+			   (encoder->as == BB_FAMILY_STRING && scheme == BB_SCHEME_MURMUR);
+	return hasher->target.letters[0] == BB_FAMILY_WIDE ||
+		   memchr(hasher->target.letters, BB_FAMILY_INNER_ROW, BB_KEY_TYPE_SIZE) != NULL;
+}
+
+void
+bb_hasher_aim_anew(BbHasher *hasher, const BbKeyType *target, BbScheme scheme)
+{
 	/* Not aimed until the check has passed, in case the hasher outlives its error. */
 	hasher->scheme = BB_SCHEME_NONE;
 	hasher->target = *target;
@@ -194,9 +204,7 @@ bb_hasher_aim_anew(BbHasher *hasher, const BbKeyType *target, BbScheme scheme)
 	if (!hashes_rows(hasher))
 		check_fit(hasher);
 	hasher->shortcut = choose_shortcut(hasher, scheme);
-	hasher->has_two_readings = encoder->family == BB_FAMILY_STRING &&
-							   (encoder->as == BB_FAMILY_FLOAT ||
-								(encoder->as == BB_FAMILY_STRING && scheme == BB_SCHEME_MURMUR));
+	hasher->has_other_readings = may_have_other_readings(hasher, scheme);
 	hasher->scheme = scheme;
 }
 
@@ -237,16 +245,31 @@ read_as_real(Datum key, BbKeyBytes *bytes)
 		bb_store64(bytes->small, bb_float_bits(real));
 }
 
-/* A key's bytes in its usual reading, or in the other one. */
+/* A key's bytes in its usual reading, or in a string's other one. */
 static void
 encode_reading(BbHasher *hasher, Datum key, bool other, BbKeyBytes *bytes)
 {
 	BbEncoder *encoder = &hasher->encoder;
+	BbReadings readings = {.current = BB_OWN_READING, .count = 1};
+	BbPlace whole = {.readings = hasher->scheme == BB_SCHEME_PUBLIC ? NULL : &readings};
 
-	bb_encode(encoder, key, trims(hasher) != (other && encoder->as == BB_FAMILY_STRING), bytes);
+	bb_encode(encoder, key, trims(hasher) != (other && encoder->as == BB_FAMILY_STRING), &whole,
+			  bytes);
 	if (encoder->family == BB_FAMILY_STRING && encoder->as == BB_FAMILY_FLOAT &&
 		(hasher->target.letters[0] == BB_FAMILY_REAL) != other)
 		read_as_real(key, bytes);
+}
+
+/* Fit the encoder to the row and the target, and give the row detoasted. */
+static Datum
+fitted_row(BbHasher *hasher, Datum key)
+{
+	key = PointerGetDatum(PG_DETOAST_DATUM(key));
+	see_row(hasher, key);
+	if (!hasher->row_is_checked)
+		check_fit(hasher);
+	hasher->row_is_checked = true;
+	return key;
 }
 
 static pg_noinline BbHash
@@ -256,13 +279,7 @@ hash_encoded(BbHasher *hasher, Datum key)
 	BbKeyBytes bytes;
 
 	if (hashes_rows(hasher))
-	{
-		key = PointerGetDatum(PG_DETOAST_DATUM(key));
-		see_row(hasher, key);
-		if (!hasher->row_is_checked)
-			check_fit(hasher);
-		hasher->row_is_checked = true;
-	}
+		key = fitted_row(hasher, key);
 	encode_reading(hasher, key, false, &bytes);
 	MemoryContextSwitchTo(caller);
 	return hash_bytes(hasher->scheme, bytes.data, bytes.length);
@@ -323,9 +340,22 @@ bb_hash_keys(BbHasher *hasher, const Datum *keys, size_t count, uint64_t *hashes
 		}
 }
 
-bool
-bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash)
+/* SQL calls a char equal to a varchar with any number of trailing spaces, which Guava hashes. */
+static bool
+has_endless_readings(const BbHasher *hasher)
 {
+	return hasher->scheme == BB_SCHEME_MURMUR && hasher->encoder.type == BPCHAROID;
+}
+
+static bool
+hash_other_string(BbHasher *hasher, Datum key, BbHash *hash)
+{
+	if (has_endless_readings(hasher))
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot tell that a key of type character is absent from a classic filter"),
+				errdetail("The filter keeps trailing spaces, and the type ignores them."),
+				errhint("Cast the key to text, or use another kind of filter."));
+
 	MemoryContext caller = enter_scratch(hasher);
 	BbKeyBytes first;
 	BbKeyBytes other;
@@ -339,13 +369,85 @@ bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash)
 	return true;
 }
 
+static BbHash
+hash_nested(BbHasher *hasher, Datum key, BbReadings *readings)
+{
+	MemoryContext caller = enter_scratch(hasher);
+	BbKeyBytes bytes;
+
+	bb_encode(&hasher->encoder, key, true, &(BbPlace){.readings = readings}, &bytes);
+	MemoryContextSwitchTo(caller);
+	return hash_bytes(hasher->scheme, bytes.data, bytes.length);
+}
+
+/*
+ * SQL compares nested rows only if their fields have the very same types. So when readings are too
+ * many, the rows whose types were declared are taken at their word.
+ */
+static int
+hash_other_nested(BbHasher *hasher, Datum key, BbHash *hashes)
+{
+	BbReadings readings = {.current = BB_OWN_READING, .count = 1};
+	BbHash own = hash_nested(hasher, key, &readings);
+	int count = 0;
+
+	if (readings.count > BB_MOST_READINGS)
+	{
+		readings = (BbReadings){.current = BB_OWN_READING, .count = 1, .trusts_named_types = true};
+		(void) hash_nested(hasher, key, &readings);
+	}
+	if (readings.count > BB_MOST_READINGS)
+		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+				errmsg("cannot tell which types the fields of a nested row were added as"),
+				errdetail("Its numbers and times can be read in over %d ways.", BB_MOST_READINGS),
+				errhint("Cast the nested row to a composite type that has the fields of the keys "
+						"that were added, or use one flat row."));
+	while (readings.count > 1 && ++readings.current < readings.count)
+	{
+		BbHash hash = hash_nested(hasher, key, &readings);
+		bool is_new = hash.first != own.first;
+
+		for (int i = 0; i < count; i++)
+			is_new &= hash.first != hashes[i].first;
+		if (is_new)
+			hashes[count++] = hash;
+	}
+	return count;
+}
+
+static bool
+has_nested_rows(const BbEncoder *encoder)
+{
+	for (int i = 0; i < encoder->part_count; i++)
+		if (encoder->parts[i].family == BB_FAMILY_INNER_ROW || has_nested_rows(&encoder->parts[i]))
+			return true;
+	return false;
+}
+
+int
+bb_hash_other_readings(BbHasher *hasher, Datum key, BbHash *hashes)
+{
+	if (hasher->encoder.family == BB_FAMILY_STRING)
+		return hash_other_string(hasher, key, hashes);
+
+	/* A batch may have left the encoder fitted to a row of other types. */
+	if (hashes_rows(hasher))
+	{
+		MemoryContext caller = enter_scratch(hasher);
+
+		(void) fitted_row(hasher, key);
+		MemoryContextSwitchTo(caller);
+	}
+	return has_nested_rows(&hasher->encoder) ? hash_other_nested(hasher, key, hashes) : 0;
+}
+
 bool
 bb_hasher_cannot_fail(const BbHasher *hasher)
 {
 	const BbEncoder *encoder = &hasher->encoder;
 
 	if (!hashes_rows(hasher))
-		return bb_encoder_cannot_fail(encoder);
+		return bb_encoder_cannot_fail(encoder) && !has_endless_readings(hasher);
 	for (int i = 0; i < encoder->part_count; i++)
 		if (!bb_encoder_cannot_fail(&encoder->parts[i]))
 			return false;

@@ -32,9 +32,9 @@ typedef struct BbHasher
 	BbKeyType target;
 	BbScheme scheme;
 	BbShortcut shortcut;
-	int unused_bits;	   /* of a Datum that holds one of its integers */
-	bool has_two_readings; /* see bb_hash_other_reading */
-	bool row_is_checked;   /* the encoder's current fields have been fitted to the target */
+	int unused_bits;		 /* of a Datum that holds one of its integers */
+	bool has_other_readings; /* see bb_hash_other_readings */
+	bool row_is_checked;	 /* the encoder's current fields have been fitted to the target */
 	BbEncoder encoder;
 	MemoryContext scratch; /* made when it is first needed */
 } BbHasher;
@@ -58,11 +58,12 @@ extern BbHash bb_hash_any_key(BbHasher *hasher, Datum key);
 extern void bb_hash_keys(BbHasher *hasher, const Datum *keys, size_t count, uint64_t *hashes);
 
 /*
- * Some keys may have been added under another hash: in "classic", a string with or without its
- * trailing spaces, and among floats, text as a real or as a double. Probes try that one too. For a
- * hasher with has_two_readings; false if this key has only one.
+ * An equal key may have been added under another hash: in "classic", a string with or without its
+ * trailing spaces; among floats, text as a real or as a double; and a nested row with fields of
+ * other families. For a hasher with has_other_readings that has hashed the key, this lists them, in
+ * room for BB_MOST_READINGS, and gives their count. 42804 if they are too many to list.
  */
-extern bool bb_hash_other_reading(BbHasher *hasher, Datum key, BbHash *hash);
+extern int bb_hash_other_readings(BbHasher *hasher, Datum key, BbHash *hashes);
 
 /*
  * For an aimed hasher that has hashed a key without error: true only if, memory aside, no other key
@@ -109,6 +110,14 @@ bb_hash_key(BbHasher *hasher, Datum key)
 	if (likely(hasher->shortcut == BB_SHORTCUT_INTEGER))
 		return (BbHash){bb_hash_word(bb_integer_of_key(hasher, key)), 0};
 	return bb_hash_any_key(hasher, key);
+}
+
+/* The key's hash and then its other ones, in room for 1 + BB_MOST_READINGS. Gives their count. */
+static inline int
+bb_hash_all_readings(BbHasher *hasher, Datum key, BbHash *hashes)
+{
+	hashes[0] = bb_hash_key(hasher, key);
+	return 1 + (hasher->has_other_readings ? bb_hash_other_readings(hasher, key, hashes + 1) : 0);
 }
 
 #endif
