@@ -227,6 +227,7 @@ make_room(BbCountmin *sketch)
 void
 bb_countmin_add(BbCountmin *sketch, uint64_t hash, int64_t weight)
 {
+	BB_ASSERT(sketch->depth > 0);
 	if (weight < 0)
 		bb_fail(BB_BAD_PARAMETER, "weight must not be negative",
 				"Count increases and decreases in two sketches.", "The weight is %" PRId64 ".",

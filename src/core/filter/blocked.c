@@ -49,6 +49,8 @@ intersect(BbLayer *layer, const BbLayer *other)
 	uint64_t cells = layer->shape.cells;
 	uint64_t fewer = other->shape.cells;
 
+	BB_ASSERT(fewer <= cells && layer->shape.width == other->shape.width &&
+			  layer->shape.lines == other->shape.lines);
 	for (uint64_t block = 0; block < cells * layer->shape.lines; block++)
 	{
 		uint8_t *restrict into = layer->data + block * BB_BLOCK_SIZE;

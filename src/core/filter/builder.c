@@ -133,6 +133,7 @@ bb_builder_settle(BbBuilder *builder)
 static BbKept
 count_kept(const BbBuilder *builder)
 {
+	BB_ASSERT(builder->count == 0 || (builder->distinct == NULL && builder->filter == NULL));
 	return builder->distinct != NULL ? bb_distinct_known(builder->distinct)
 									 : (BbKept){builder->count, builder->waiting_keys};
 }
@@ -140,6 +141,7 @@ count_kept(const BbBuilder *builder)
 static void
 visit_hashes(const BbBuilder *builder, BbHashVisitor *visit, void *context)
 {
+	BB_ASSERT(builder->filter == NULL);
 	if (builder->distinct != NULL)
 		bb_distinct_visit(builder->distinct, visit, context);
 	else
@@ -238,6 +240,7 @@ bb_builder_finish(BbBuilder *builder)
 	BbKept kept = count_kept(builder);
 	BbRecipe recipe = builder->recipe;
 
+	BB_ASSERT(kept.keys > 0);
 	recipe.capacity = recipe.capacity == 0 ? kept.keys : recipe.capacity;
 
 	BbFilter filter = bb_filter_create(&recipe);
@@ -343,6 +346,9 @@ bb_builder_absorb(BbBuilder *builder, const BbSource *packed)
 	size_t words = builder->recipe.kind->hash_words;
 	size_t hash_size = words * sizeof(uint64_t);
 
+	BB_ASSERT(read_packed(packed).kind == builder->recipe.kind->code &&
+			  read_packed(packed).capacity == builder->recipe.capacity &&
+			  read_packed(packed).fpp == builder->recipe.fpp);
 	if (has_filter)
 	{
 		absorb_filter(builder, &rest);

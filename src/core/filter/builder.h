@@ -40,6 +40,7 @@ extern void bb_builder_make_room(BbBuilder *builder);
 BB_INLINE void
 bb_builder_put(BbBuilder *builder, BbHash hash)
 {
+	BB_ASSERT(builder->count < builder->room);
 	bb_hash_put(builder->waiting, builder->count++, builder->recipe.kind->hash_words, hash);
 }
 

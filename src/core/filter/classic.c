@@ -153,6 +153,7 @@ merge(BbLayer *layer, const BbLayer *other)
 static void
 intersect(BbLayer *layer, const BbLayer *other)
 {
+	BB_ASSERT(bb_shape_equal(&layer->shape, &other->shape));
 	for (uint64_t word = 0; word < layer->shape.cells; word++)
 	{
 		bb_pace(word);

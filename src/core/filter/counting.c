@@ -86,6 +86,7 @@ insert(BbLayer *layer, const uint64_t *hashes, size_t count, uint64_t most_keys)
 static void
 remove_one(BbLayer *layer, BbHash hash)
 {
+	BB_ASSERT(contains(layer, NULL, hash));
 	if (step_counters(layer, hash, false) && layer->keys > 0)
 		layer->keys--;
 }
@@ -93,6 +94,7 @@ remove_one(BbLayer *layer, BbHash hash)
 static bool
 merge(BbLayer *layer, const BbLayer *other)
 {
+	BB_ASSERT(bb_shape_equal(&layer->shape, &other->shape));
 	for (uint64_t block = 0; block < layer->shape.cells * layer->shape.lines; block++)
 	{
 		uint8_t *restrict into = layer->data + block * BB_BLOCK_SIZE;

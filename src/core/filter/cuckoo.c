@@ -307,6 +307,7 @@ remove_one(BbLayer *layer, BbHash hash)
 	Entry entry = entry_of(&layer->shape, hash.first);
 	int count = copies(layer, entry);
 
+	BB_ASSERT(count > 0);
 	if (count >= STUCK_COPIES)
 		return;
 	if (!replace(layer, entry, 0))
@@ -333,6 +334,7 @@ is_consistent(const BbLayer *layer)
 static bool
 merge(BbLayer *layer, const BbLayer *other)
 {
+	BB_ASSERT(bb_shape_equal(&layer->shape, &other->shape));
 	if (layer->filled + other->filled > places(&layer->shape))
 		return false;
 

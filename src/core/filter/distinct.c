@@ -173,6 +173,7 @@ free_newest_chunk(Part *part)
 static void
 refill(Part *part, const uint64_t *words, size_t count)
 {
+	BB_ASSERT(count > 0 && count < words_in(part));
 	while ((size_t) (part->chunks - 1) * CHUNK_WORDS >= count)
 		free_newest_chunk(part);
 	part->room = (uint32_t) ((size_t) part->chunks * CHUNK_WORDS - count);
@@ -367,6 +368,7 @@ bb_distinct_sorted(const BbDistinct *set)
 	uint64_t *hashes = bb_alloc(set->count * sizeof(*hashes));
 	uint64_t *end = hashes;
 
+	BB_ASSERT(set->words == 1 && set->count == set->known.hashes);
 	for (const Part *part = set->parts; part < set->parts + set->part_count; part++)
 	{
 		gather(part, end);

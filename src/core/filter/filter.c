@@ -117,6 +117,7 @@ bb_filter_summary(const BbFilter *filter)
 	{
 		const BbLayer *layer = &filter->layers[i];
 
+		BB_ASSERT(!layer->stale);
 		summary.rate += kind->rate(kind, layer) * (1 - summary.rate);
 		summary.bits += 8 * kind->size(&layer->shape);
 		if (summary.hashes == 0 && layer->age == 0)
@@ -132,8 +133,11 @@ bool
 bb_filter_contains(const BbFilter *filter, BbWindow *window, BbHash hash)
 {
 	for (uint32_t i = filter->layer_count; i-- > 0;)
+	{
+		BB_ASSERT(window != NULL || filter->layers[i].data != NULL);
 		if (filter->recipe.kind->contains(&filter->layers[i], window, hash))
 			return true;
+	}
 	return false;
 }
 
@@ -143,6 +147,7 @@ bb_filter_probe(const BbFilter *filter, const uint64_t *hashes, size_t count, bo
 	memset(found, false, count);
 	for (uint32_t i = 0; i < filter->layer_count; i++)
 	{
+		BB_ASSERT(filter->layers[i].data != NULL);
 		bb_check_cancel();
 		filter->recipe.kind->probe(&filter->layers[i], hashes, count, found);
 	}

@@ -116,6 +116,7 @@ bb_filter_open(BbFilter *filter, BbWindow *window)
 	const uint8_t *entries = bb_window_read(window, 0, offset) + sizeof(Header);
 	bool has_newest = header.layer_count == 0;
 
+	BB_ASSERT(filter->layer_count == 0 || filter->layers[0].allocation == NULL);
 	filter->recipe = (BbRecipe){bb_kind_of_code(header.kind), header.capacity, header.fpp};
 	filter->key_type = header.key_type;
 	filter->layer_count = 0;

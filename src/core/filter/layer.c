@@ -67,6 +67,7 @@ bb_layer_count_filled(const BbKind *kind, const BbLayer *a, const BbLayer *b)
 	uint64_t size = kind->size(&a->shape);
 	uint64_t filled = 0;
 
+	BB_ASSERT(kind->place_bits != 0 && bb_shape_equal(&a->shape, &b->shape));
 	for (uint64_t at = 0; at < size; at += PASS_STEP)
 	{
 		bb_check_cancel();
@@ -103,6 +104,7 @@ bb_layer_or(BbLayer *layer, const BbLayer *other, uint64_t size)
 	uint8_t *restrict into = layer->data;
 	const uint8_t *restrict from = other->data;
 
+	BB_ASSERT(bb_shape_equal(&layer->shape, &other->shape));
 	for (uint64_t at = 0; at < size;)
 	{
 		bb_check_cancel();

@@ -357,6 +357,15 @@ clear_band(Band *band, uint64_t first, uint64_t end)
 	memset(band->rows, 0, (end - first) * sizeof(*band->rows));
 }
 
+BB_INLINE bool
+ascend(const uint64_t *hashes, size_t count)
+{
+	for (size_t i = 1; i < count; i++)
+		if (hashes[i] <= hashes[i - 1])
+			return false;
+	return true;
+}
+
 static void
 build(BbLayer *layer, const uint64_t *hashes, size_t count)
 {
@@ -365,6 +374,7 @@ build(BbLayer *layer, const uint64_t *hashes, size_t count)
 	uint64_t end = places(shape);
 	Band band = {0};
 
+	BB_ASSERT(layer->filled == 0 && ascend(hashes, count));
 	write_directory(layer, hashes, count);
 	layer->keys = layer->filled = count;
 	for (uint64_t group = group_count(shape); group-- > 0; end = band.first)

@@ -54,6 +54,7 @@ distribute(uint64_t *hashes, size_t count, uint64_t *copy)
 void
 bb_sort_hashes(uint64_t *hashes, size_t count)
 {
+	BB_ASSERT(count <= UINT32_MAX);
 	if (count > FEW)
 	{
 		uint64_t *copy = bb_alloc(count * sizeof(*copy));

@@ -109,6 +109,7 @@ absorb_repeats(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_
 	size_t words = kind->hash_words;
 	size_t left = 0;
 
+	BB_ASSERT(count <= BB_HASH_BATCH);
 	kind->probe(layer, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
 	{

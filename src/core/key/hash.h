@@ -44,6 +44,7 @@ bb_hash_at(const uint64_t *hashes, size_t index, size_t words)
 BB_INLINE void
 bb_hash_put(uint64_t *hashes, size_t index, size_t words, BbHash hash)
 {
+	BB_ASSERT(words == 1 || words == 2);
 	hashes[index * words] = hash.first;
 	if (words == 2)
 		hashes[index * words + 1] = hash.second;

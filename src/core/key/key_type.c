@@ -63,6 +63,7 @@ bb_key_type_name(const BbKeyType *type)
 	const char *separator = "";
 	int depth = 0;
 
+	BB_ASSERT(bb_key_type_is_valid(type));
 	if (type->letters[0] == BB_FAMILY_WIDE)
 	{
 		(void) snprintf(name.text, sizeof(name.text), "row(%.*s)", BB_KEY_TYPE_SIZE, type->letters);

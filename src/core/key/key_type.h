@@ -49,7 +49,7 @@ typedef struct BbKeyTypeName
 extern BbKeyType bb_key_type(const char *letters, size_t length);
 extern bool bb_key_type_is_valid(const BbKeyType *type);
 
-/* Such as "number" or "row(uuid, string[])". */
+/* Such as "number" or "row(uuid, string[])". The type must be valid. */
 extern BbKeyTypeName bb_key_type_name(const BbKeyType *type);
 
 /* Make the first type that of both, if they are the same or one has had no key. */
