@@ -18,6 +18,7 @@ $(PROGRAMS)/kernels: bench/kernels/kernels.c $(HOSTED_CORE) have-xxhash
 		$(if $(CROARING),-isystem $(CROARING)/include -L$(CROARING)/lib -Xlinker -rpath=$(CROARING)/lib)
 
 include test/fuzz/fuzz.mk
+include test/modules/modules.mk
 
 $(PROGRAMS)/filters: $(HOSTED_CORE) $(PROGRAMS)/bench/filters/filters.o \
 		$(PROGRAMS)/test/unit/filter_support.o

@@ -52,7 +52,7 @@ relocate() {
 	done
 }
 
-# stage_server: build the extension and install it in a copy of $PG_CONFIG's server.
+# stage_server: build the extension and test/modules, and install them in a copy of $PG_CONFIG's server.
 # Sets SERVER_BIN and puts it on the PATH.
 stage_server() {
 	local stage=$SCRATCH/stage folder
@@ -68,7 +68,7 @@ stage_server() {
 	if [[ $("$stage$folder/pg_config" --sharedir) != "$stage"/* ]]; then
 		relocate "$stage" "$stage$folder/postgres"
 	fi
-	make -s -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install DESTDIR="$stage"
+	make -s -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install stage-test-modules DESTDIR="$stage"
 	export SERVER_BIN=$stage$folder
 	PATH=$SERVER_BIN:$PATH
 	if ((EUID == 0)); then
