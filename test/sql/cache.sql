@@ -70,17 +70,23 @@ RESET bitbloom.cache_size;
 :pass;
 :pass;
 
--- A role that cannot read the row gets nothing from the cache.
+-- Roles that share a connection share its cache. Set 1 is cached, and hidden from this role. It gets
+-- its own set, and even when that is cached, it first reads a chunk through its own row's pointer.
 CREATE ROLE regress_bitbloom_stranger;
-SET ROLE regress_bitbloom_stranger;
-SELECT bitmap_max(b) FROM sets WHERE id = 1;
-RESET ROLE;
 GRANT SELECT ON sets TO regress_bitbloom_stranger;
 ALTER TABLE sets ENABLE ROW LEVEL SECURITY;
 CREATE POLICY visible ON sets USING (id = 2);
 SET ROLE regress_bitbloom_stranger;
-SELECT id, bitmap_max(b) FROM sets;
+\set visible 'SELECT id, bitmap_max(bitmap_shift(b, 1)) FROM sets'
+:visible;
+:visible;
+BEGIN;
+SELECT chunks_read() AS before \gset
+:visible;
+SELECT chunks_read() - :before AS chunks_read;
+COMMIT;
 RESET ROLE;
+SELECT cached();
 DROP OWNED BY regress_bitbloom_stranger;
 DROP ROLE regress_bitbloom_stranger;
 
