@@ -32,21 +32,37 @@ CALLS
 check 'refuses to index a huge set' 'ERROR:  54000' "$(sql 'CREATE TABLE indexed (b bitmap)' \
 	'CREATE INDEX ON indexed USING gin (b)' "INSERT INTO indexed VALUES ('{1..5000000000}')")"
 
+# The twin differs in its last id, so that a comparison goes through every chunk.
 sql <<'SQL'
-CREATE SEQUENCE finished;
 CREATE UNLOGGED TABLE large AS SELECT
-	b, b AS twin, '{1..100000000}'::bitmap AS run,
+	b, (b - bitmap_max(b)) | bitmap_max(b) + 1 AS twin, '{1..100000000}'::bitmap AS run,
+	ids::bitmap AS runs, ids, ids::bitmap::int8multirange AS ranges,
 	bloom_add(bloom_empty(4e7), 1) AS f, countmin_add(countmin_empty(2e-6), 1) AS s,
-	repeat('7,', 5000000) || '7' AS digits, array_fill(7, '{10000000}') AS ids
-	FROM bitmap_import(repeat('Z', 48000000)::bytea, 'redis') b;
+	repeat('7,', 5000000) || '7' AS digits
+	FROM bitmap_import(repeat('Z', 48000000)::bytea, 'redis') b,
+		(SELECT ARRAY(SELECT generate_series(1, 200000000, 200))) spread (ids);
 SQL
 
-# The sequence moves if the call runs to its end, even if the statement is cancelled after that.
+# From here on the functions are those of test/modules/cancelling.c. Their arguments are in memory,
+# since reading a stored value has checks of its own.
+sql <<'SQL'
+UPDATE pg_proc SET probin = 'cancelling' WHERE probin = '$libdir/bitbloom';
+CREATE FUNCTION cancel_at_check(bigint) RETURNS void LANGUAGE c STRICT AS 'cancelling';
+CREATE FUNCTION in_memory(anyelement) RETURNS anyelement LANGUAGE c STRICT STABLE AS 'cancelling';
+SELECT format('CREATE VIEW fetched AS SELECT %s FROM large OFFSET 0',
+		string_agg(format('in_memory(%I) AS %1$I', attname), ', '))
+	FROM pg_attribute WHERE attrelid = 'large'::regclass AND attnum > 0 \gexec
+SQL
+
+# A call that checks only as it starts, or between its stages, never comes to an eighth check.
+cancelled() {
+	sql 'SELECT FROM cancel_at_check(8)' "SELECT ($1) IS NOT NULL FROM fetched"
+}
+
+check 'fetching the arguments cancels nothing' t "$(cancelled fetched)"
+check 'a short call is not cancelled' t "$(cancelled 'bitmap_slice(b, 0, 10) | 5')"
 while read -r call; do
-	check "cancels $call" 'ERROR:  57014 f' "$(sql 'ALTER SEQUENCE finished RESTART' \
-		"SET statement_timeout = ${CANCEL_AFTER_MS:-5}" \
-		"SELECT CASE WHEN ($call) IS NOT NULL THEN nextval('finished') END FROM large" || true
-		sql 'SELECT is_called FROM finished')"
+	check "cancels $call" 'ERROR:  57014' "$(cancelled "$call")"
 done <<'CALLS'
 b # run
 bitmap_cardinality((b | run) - b)
@@ -59,7 +75,11 @@ bitmap_shift(b, 1)
 bitmap_sample(run, 10000000)
 bitmap_slice(b, 1, 1000000000)
 bitmap_export(b, 'roaring64')
+bitmap_export(b, 'redis')
+bitmap_import(digits::bytea, 'redis')
 run::integer[]
+runs::int8multirange
+ranges::bitmap
 b::text
 b::bytea::bitmap
 digits::bitmap

@@ -7,6 +7,11 @@ $(TEST_MODULES): %.so: %.o
 	$(CC) $(CFLAGS) -shared -o $@ $^ $(LDFLAGS) $(LDFLAGS_SL) $(MODULE_LINK)
 -include $(TEST_MODULES:.so=.d)
 
+# This one is the extension's own objects, with their checks for a cancel diverted.
+$(OBJECTS)/test/modules/cancelling.so: $(OBJS)
+$(OBJECTS)/test/modules/cancelling.so: MODULE_LINK = $(SHLIB_LINK) \
+	-Wl,--wrap=InterruptPending,--wrap=ProcessInterrupts
+
 test-modules: $(TEST_MODULES)
 
 # A stage starts as links to the server's own files, which must not be written through.
