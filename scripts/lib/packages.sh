@@ -1,13 +1,22 @@
 # shellcheck shell=bash
 # Installing what a script needs. Source this file.
 
+# only_adds: whether apt's simulation, on standard input, sets up new packages and nothing else.
+only_adds() {
+	awk '$1 == "Inst" && $3 !~ /^\[/ { new[$2] }
+		$1 ~ /^(Inst|Conf|Remv|Purg)$/ && !($2 in new) { print "apt would change " $2; changes = 1 }
+		END { exit changes }' >&2
+}
+
 # install_packages PACKAGE...: say so and install them on Debian or Ubuntu; elsewhere, name them.
 #
-# Every package that is there already keeps its version, since upgrading a server or its libraries
-# restarts its clusters. Left to itself, apt would upgrade a server along with its new headers.
+# Every package that is there already stays as it is, since upgrading a server or its libraries
+# restarts its clusters. Left to itself, apt would upgrade a server along with its new headers. A pin
+# steers it away from that, and a simulation catches what a pin cannot: the machine's own pins, which
+# outrank it, and an interrupted upgrade, which apt would finish.
 install_packages() {
-	local -a as_root=()
-	local pins status=0
+	local -a as_root=() install
+	local pins plan status=0
 	(($# > 0)) || return 0
 	if ((EUID != 0)); then
 		as_root=(sudo)
@@ -20,9 +29,9 @@ install_packages() {
 	"${as_root[@]}" apt-get update -qq >&2
 	pins=$(mktemp)
 	printf '%s\n' 'Package: *' 'Pin: release a=now' 'Pin-Priority: 1001' >"$pins"
-	"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 apt-get install -y -qq \
-		--no-install-recommends --no-upgrade --no-remove -o Dir::Etc::Preferences="$pins" "$@" >&2 ||
-		status=$?
+	install=("${as_root[@]}" env DEBIAN_FRONTEND=noninteractive NEEDRESTART_SUSPEND=1 apt-get install
+		-y -qq --no-install-recommends --no-upgrade --no-remove -o Dir::Etc::Preferences="$pins" "$@")
+	plan=$("${install[@]}" --simulate) && only_adds <<<"$plan" && "${install[@]}" >&2 || status=$?
 	rm -f "$pins"
 	if ((status != 0)); then
 		echo "They could not be installed without changing other packages. Please install them: $*" >&2
@@ -57,6 +66,16 @@ beside_server() {
 	fi
 }
 
+# install_server: its package starts any cluster that an earlier installation has left behind.
+install_server() {
+	if compgen -G "${PG_CLUSTER_CONF_ROOT:-/etc/postgresql}/*/*/postgresql.conf" >/dev/null; then
+		echo 'Installing a server could start the clusters on this machine. Please install one yourself' \
+			'(postgresql and postgresql-server-dev-all), or set PG_CONFIG.' >&2
+		return 1
+	fi
+	install_packages postgresql postgresql-server-dev-all
+}
+
 # need_build_tools: a compiler, xxHash, and the server and headers that go with $PG_CONFIG.
 need_build_tools() {
 	local -a missing=()
@@ -74,7 +93,7 @@ need_build_tools() {
 		if [[ -n $version ]]; then
 			missing+=("$(beside_server "postgresql-server-dev-$version" "postgresql-$version")")
 		else
-			missing+=(postgresql postgresql-server-dev-all)
+			install_server || return
 		fi
 	fi
 	install_packages "${missing[@]}"
