@@ -1,10 +1,12 @@
 #!/usr/bin/env bash
-# The PGXN archive, the Debian package and a clone each install away from the checkout, and run the
-# three main jobs. The archive and the clone are of the last commit.
+# The PGXN archive, the Debian package and a clone each install away from the checkout, update each
+# release, and run the three main jobs. The archive and the clone are of the last commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/lib/cluster.sh
 source scripts/lib/cluster.sh
+# shellcheck source=scripts/lib/release.sh
+source scripts/lib/release.sh
 # shellcheck source=scripts/lib/report.sh
 source scripts/lib/report.sh
 
@@ -26,16 +28,27 @@ install_clone() {
 	install_source "$SCRATCH/clone"
 }
 
+# The names of the installed SQL scripts.
+installed_scripts() {
+	find "$SCRATCH/stage" -name 'bitbloom--*.sql' -printf '%f\n' | sort
+}
+
 # The demo answers its last two jobs twice: with the extension, and in plain SQL.
 try() {
 	local -a answers
+	local release
 	find "$SCRATCH/stage" -type f -name 'bitbloom*' -delete
 	"install_$1"
 	psql -Xqc "CREATE DATABASE $1"
+	for release in $(releases); do
+		psql -Xq -d "$1" -v ON_ERROR_STOP=1 -c "CREATE EXTENSION bitbloom VERSION '$release'" \
+			-c 'ALTER EXTENSION bitbloom UPDATE' -c 'DROP EXTENSION bitbloom' || return
+	done
+	diff <(installed_scripts) <(echo "$expected_scripts") || return
 	psql -XAtq -d "$1" -v ON_ERROR_STOP=1 -c 'CREATE EXTENSION bitbloom' -f scripts/demo.sql >"$SCRATCH/demo"
 	mapfile -t answers < <(grep -x '[0-9]\+' "$SCRATCH/demo")
 	[[ ${#answers[@]} == 4 && ${answers[0]} == "${answers[1]}" && ${answers[2]} == "${answers[3]}" ]] &&
-		echo "ok $1 installs and runs the main jobs"
+		echo "ok $1 installs, updates each release and runs the main jobs"
 }
 
 need_packages git unzip
@@ -44,6 +57,7 @@ need_build_tools
 # Staging puts a pg_config with no headers first on the PATH.
 PG_CONFIG=$(command -v "$PG_CONFIG")
 stage_server
+expected_scripts=$(installed_scripts)
 start_cluster main
 for way in archive package clone; do
 	suite "$way" try "$way"
