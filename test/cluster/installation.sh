@@ -66,7 +66,7 @@ fi
 # A string is the same key in every encoding, so a filter can move between databases.
 export PGCLIENTENCODING=UTF8
 accents="SELECT md5(bloom_agg('café'::text)::bytea), bitbloom_hash('café'::text),
-	bitmap_segment_agg('café', '{1}', 'café | thé')"
+	bitmap_segment_agg('café', '{1}', 'café | thé', true)"
 for encoding in UTF8 LATIN1 SQL_ASCII; do
 	use_database "$encoding" --encoding="$encoding" --template=template0
 	in_utf8=${in_utf8:-$(sql "$accents")}

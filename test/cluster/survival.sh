@@ -54,7 +54,7 @@ done
 # The first update leaves the large values as they are, and the second writes them anew.
 sql 'UPDATE sample SET id = 30001 WHERE id = 30000' 'DELETE FROM sample WHERE id = 5' \
 	"UPDATE sample SET b = b | 64, f = bloom_add(f, 'new'::text), s = countmin_add(s, 1)
-		WHERE id < 40000" \
+		WHERE id < 40000 AND f IS NOT NULL" \
 	'INSERT INTO sample SELECT 50000, b, f, s FROM sample WHERE id = 30001'
 expected=$(summary)
 check 'the changes are as written' '6|0|2|3|3|8|16' "${expected#*|}"

@@ -23,7 +23,7 @@ $$;
 SELECT key, result.* FROM unnest('{n,big,amount,label,short,padded,coded,token,pair}'::text[]) key,
 	compare_filter(key, 'blocked') result;
 SELECT kind, key, result.* FROM unnest('{classic,counting,cuckoo,ribbon}'::text[]) kind,
-	unnest('{n,padded}'::text[]) key, compare_filter(key, kind) result ORDER BY 1, 2;
+	unnest('{n,short}'::text[]) key, compare_filter(key, kind) result ORDER BY 1, 2;
 
 -- False positives are the operator's own, for a stored filter, one of layers, and empty ones.
 CREATE TABLE filters (name text, f bloom);
