@@ -56,3 +56,10 @@ CREATE FUNCTION unnest(bitmap) RETURNS SETOF bigint
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_unnest'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT bitmap_unnest_support;
 COMMENT ON FUNCTION unnest(bitmap) IS 'the members, ascending';
+
+CREATE FUNCTION bitmap_next_in_partition(b bitmap, id bigint, modulus bigint, remainder bigint)
+	RETURNS bigint
+	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_next_in_partition'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bitmap_next_in_partition(bitmap, bigint, bigint, bigint) IS
+	'planner support: the nearest member at or after the id that a hash partition would hold';

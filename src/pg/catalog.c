@@ -1,5 +1,6 @@
 #include "pg/catalog.h"
 
+#include "catalog/pg_operator.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "utils/builtins.h"
@@ -20,6 +21,21 @@ bb_sibling_function(Oid our_function, const char *name, int argument_count,
 	return GetSysCacheOid3(PROCNAMEARGSNSP, Anum_pg_proc_oid, CStringGetDatum(name),
 						   PointerGetDatum(buildoidvector(argument_types, argument_count)),
 						   ObjectIdGetDatum(get_func_namespace(our_function)));
+}
+
+Oid
+bb_operator_of(Oid our_function, const char *name)
+{
+	Oid *types;
+	int count;
+
+	get_func_signature(our_function, &types, &count);
+
+	Oid found = GetSysCacheOid4(OPERNAMENSP, Anum_pg_operator_oid, CStringGetDatum(name),
+								ObjectIdGetDatum(types[0]), ObjectIdGetDatum(types[1]),
+								ObjectIdGetDatum(get_func_namespace(our_function)));
+
+	return get_opcode(found) == our_function ? found : InvalidOid;
 }
 
 PGFunction

@@ -12,6 +12,9 @@ extern Oid bb_sibling_type(Oid our_function, const char *name);
 extern Oid bb_sibling_function(Oid our_function, const char *name, int argument_count,
 							   const Oid *argument_types);
 
+/* The operator of this name that a function of ours with two arguments implements. */
+extern Oid bb_operator_of(Oid our_function, const char *name);
+
 /* The C function behind a SQL function that has the given support function; else NULL. */
 extern PGFunction bb_supported_function(Oid function, PGFunction support);
 

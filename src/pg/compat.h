@@ -24,14 +24,26 @@
 #if PG_VERSION_NUM >= 160000
 #include "nodes/miscnodes.h"
 #include "varatt.h"
+#define bb_all_relids(root) ((root)->all_query_rels)
+#define bb_heap_scan_offset(scan) ((scan)->rs_coffset)
+#define bb_rows_returned counts.tuples_returned
 #define bb_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)
 #define bb_relation_file(relation) ((relation)->rd_locator)
 #define bb_wants_soft_errors(context) ((context) != NULL && IsA(context, ErrorSaveContext))
 #else
+#define bb_all_relids(root) ((root)->all_baserels)
+#define bb_heap_scan_offset(scan) ((scan)->rs_ctup.t_self.ip_posid)
+#define bb_rows_returned t_counts.t_tuples_returned
 #define bb_function_aclcheck pg_proc_aclcheck
 #define bb_relation_file(relation) ((relation)->rd_node)
 #define bb_wants_soft_errors(context) false
 #define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define bb_test_for_old_snapshot(snapshot, table, page) ((void) 0)
+#else
+#define bb_test_for_old_snapshot TestForOldSnapshot
 #endif
 
 #if PG_VERSION_NUM >= 180000

@@ -1,6 +1,11 @@
 /*
+ * Two things are settled when a Gather node is about to start its workers.
+ *
  * A large value reaches a worker as its TOAST pointer, and a worker cannot read a temporary table.
  * So the leader reads such values in before it hands the parameters over.
+ *
+ * A plan is parallel in case its sets are large. If they turn out to be small, the leader is done
+ * long before a worker could start, and so runs the plan alone.
  */
 #include "pg/compat.h"
 
@@ -8,25 +13,23 @@
 #include "catalog/pg_class.h"
 #include "executor/executor.h"
 #include "executor/nodeSubplan.h"
-#include "lib/ilist.h"
 #include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 
+#include "pg/attached.h"
 #include "pg/gather.h"
+#include "pg/scan/scan.h"
 #include "pg/storage/toast.h"
 
-/* It lasts as long as the query's memory. */
-typedef struct Watch
-{
-	dlist_node link;
-	MemoryContextCallback end;
-	PlanState *gather;
-	ExecProcNodeMtd next_row; /* the node's own */
-} Watch;
+/* An index gives this many rows in about the time that it takes to start workers. */
+#define FEW_ROWS 2000
 
-static dlist_head watches = DLIST_STATIC_INIT(watches);
-static ExecutorRun_hook_type previous_hook;
+static ExecProcNodeMtd *
+own_method(PlanState *gather)
+{
+	return bb_attached(gather, gather->state->es_query_cxt, sizeof(ExecProcNodeMtd));
+}
 
 static bool
 is_in_temporary_table(Datum value)
@@ -43,13 +46,9 @@ read_in(Datum *value, bool is_null, Oid type)
 		*value = PointerGetDatum(detoast_external_attr((struct varlena *) DatumGetPointer(*value)));
 }
 
-/* The results of subqueries, which the node is about to compute in any case. */
 static void
-read_in_results(PlanState *gather, const Bitmapset *numbers)
+read_in_results(EState *query, const Bitmapset *numbers)
 {
-	EState *query = gather->state;
-
-	ExecSetParamPlanMulti(numbers, GetPerTupleExprContext(query));
 	for (int i = -1; (i = bms_next_member(numbers, i)) >= 0;)
 		read_in(&query->es_param_exec_vals[i].value, query->es_param_exec_vals[i].isnull,
 				list_nth_oid(query->es_plannedstmt->paramExecTypes, i));
@@ -69,40 +68,72 @@ read_in_parameters(ParamListInfo given)
 	return copy;
 }
 
-static TupleTableSlot *
-first_row(const Watch *watch, const Bitmapset *results)
+static bool
+has_temporary_tables(void)
 {
-	EState *query = watch->gather->state;
+	Oid schema;
+	Oid toast_schema;
+
+	GetTempNamespaceState(&schema, &toast_schema);
+	return OidIsValid(schema);
+}
+
+/* Only the scans that the processes share count, since each would run all of any other. */
+static bool
+needs_workers(PlanState *node, void *found_scan)
+{
+	if (node->plan->parallel_aware && bb_is_scan(node->plan))
+	{
+		*(bool *) found_scan = true;
+		return !bb_scan_is_short(node, FEW_ROWS);
+	}
+	if (node->plan->parallel_aware && !IsA(node, HashJoinState) && !IsA(node, HashState) &&
+		!IsA(node, AppendState))
+		return true;
+
+	/* A parallel Append also shares out members that are not parallel themselves. */
+	if (node->plan->parallel_aware && IsA(node, AppendState) &&
+		((AppendState *) node)->as_first_partial_plan > 0)
+		return true;
+	return planstate_tree_walker(node, needs_workers, found_scan);
+}
+
+/* Once it has had workers, its scans stay attached to the memory that they shared. */
+static TupleTableSlot *
+first_row(PlanState *gather, const Bitmapset *results, bool had_workers)
+{
+	EState *query = gather->state;
 	ParamListInfo parameters = query->es_param_list_info;
+	bool found_scan = false;
 
-	read_in_results(watch->gather, results);
-	query->es_param_list_info = read_in_parameters(parameters);
+	ExecSetParamPlanMulti(results, GetPerTupleExprContext(query));
+	if (has_temporary_tables())
+	{
+		read_in_results(query, results);
+		query->es_param_list_info = read_in_parameters(parameters);
+	}
+	query->es_use_parallel_mode =
+		had_workers || needs_workers(outerPlanState(gather), &found_scan) || !found_scan;
 
-	TupleTableSlot *row = watch->next_row(watch->gather);
+	TupleTableSlot *row = (*own_method(gather))(gather);
 
+	query->es_use_parallel_mode = true;
 	query->es_param_list_info = parameters;
 	return row;
 }
 
 static TupleTableSlot *
-next_row(PlanState *gather)
+next_row(PlanState *node)
 {
-	const Watch *watch = dlist_head_element(Watch, link, &watches);
-	bool merges = IsA(gather, GatherMergeState);
+	const GatherState *gather = (GatherState *) node;
+	const GatherMergeState *merge = (GatherMergeState *) node;
 
-	while (watch->gather != gather)
-		watch = dlist_container(Watch, link, watch->link.next);
-	if (!gather->state->es_use_parallel_mode || (merges ? ((GatherMergeState *) gather)->initialized
-														: ((GatherState *) gather)->initialized))
-		return watch->next_row(gather);
-	return first_row(watch, merges ? ((GatherMerge *) gather->plan)->initParam
-								   : ((Gather *) gather->plan)->initParam);
-}
-
-static void
-end_watch(void *watch)
-{
-	dlist_delete(&((Watch *) watch)->link);
+	if (!node->state->es_use_parallel_mode ||
+		(IsA(node, GatherState) ? gather->initialized : merge->initialized))
+		return (*own_method(node))(node);
+	if (IsA(node, GatherState))
+		return first_row(node, ((Gather *) node->plan)->initParam, gather->pei != NULL);
+	return first_row(node, ((GatherMerge *) node->plan)->initParam, merge->pei != NULL);
 }
 
 static bool
@@ -111,36 +142,14 @@ watch_gathers(PlanState *node, void *unused)
 	if ((IsA(node, GatherState) || IsA(node, GatherMergeState)) &&
 		node->ExecProcNodeReal != next_row)
 	{
-		Watch *watch = MemoryContextAlloc(node->state->es_query_cxt, sizeof(Watch));
-
-		*watch = (Watch){.end = {.func = end_watch, .arg = watch},
-						 .gather = node,
-						 .next_row = node->ExecProcNodeReal};
-		MemoryContextRegisterResetCallback(node->state->es_query_cxt, &watch->end);
-		dlist_push_head(&watches, &watch->link);
+		*own_method(node) = node->ExecProcNodeReal;
 		ExecSetExecProcNode(node, next_row);
 	}
 	return planstate_tree_walker(node, watch_gathers, NULL);
 }
 
-/* Starting the query has loaded the library if it calls any of our functions, so this is in time.
- */
-static void
-run(QueryDesc *query, ScanDirection direction, uint64 count BB_RUN_PARAMETER)
-{
-	Oid temporary;
-	Oid temporary_toast;
-
-	GetTempNamespaceState(&temporary, &temporary_toast);
-	if (query->plannedstmt->parallelModeNeeded && OidIsValid(temporary))
-		watch_gathers(query->planstate, NULL);
-	(previous_hook != NULL ? previous_hook : standard_ExecutorRun)(query, direction,
-																   count BB_RUN_ARGUMENT);
-}
-
 void
-bb_gather_init(void)
+bb_watch_gathers(PlanState *plan)
 {
-	previous_hook = ExecutorRun_hook;
-	ExecutorRun_hook = run;
+	watch_gathers(plan, NULL);
 }

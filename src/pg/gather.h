@@ -2,6 +2,10 @@
 #ifndef BB_GATHER_H
 #define BB_GATHER_H
 
-extern void bb_gather_init(void);
+#include "pg/compat.h"
+
+#include "nodes/execnodes.h"
+
+extern void bb_watch_gathers(PlanState *plan);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include "core/simd/level.h"
 #include "pg/storage/cache.h"
-#include "pg/gather.h"
+#include "pg/run.h"
 #include "pg/scan/scan.h"
 
 PG_MODULE_MAGIC;
@@ -17,7 +17,7 @@ _PG_init(void)
 {
 	bb_simd_level = bb_simd_best_level();
 	bb_cache_init();
-	bb_gather_init();
+	bb_run_init();
 	bb_scan_init();
 	MarkGUCPrefixReserved("bitbloom");
 }

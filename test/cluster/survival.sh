@@ -72,6 +72,17 @@ for name in plain custom; do
 done
 
 sql ANALYZE
+if (($(sql 'SHOW server_version_num') >= 180000)); then
+	sql 'CREATE TABLE posts AS SELECT ARRAY[n % 2, 10 + n]::bitmap AS tags FROM generate_series(1, 1000) n' \
+		'ANALYZE posts'
+	createdb restored
+	estimate() {
+		sql 'EXPLAIN SELECT FROM posts WHERE tags @> 1' | grep -o 'rows=[0-9]*'
+	}
+	check 'statistics are restored' 'rows=500 rows=500' "$(estimate
+		pg_dump --statistics | PGDATABASE=restored sql | grep -i warning
+		PGDATABASE=restored estimate)"
+fi
 control_cluster origin stop
 old_programs=$SERVER_BIN
 if [[ -n ${UPGRADE_TO:-} ]]; then

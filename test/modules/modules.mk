@@ -1,7 +1,7 @@
-# Each test/modules/NAME.c is a library for tests alone. Throwaway clusters have it, as LOAD 'NAME'
-# or CREATE FUNCTION ... AS 'NAME'; "make install" does not.
+# Each NAME.c here or in bench/modules is a library for tests and benchmarks alone. Throwaway
+# clusters have it, as LOAD 'NAME' or CREATE FUNCTION ... AS 'NAME'; "make install" does not.
 ifdef PGXS
-TEST_MODULES = $(patsubst %.c,$(OBJECTS)/%.so,$(wildcard test/modules/*.c))
+TEST_MODULES = $(patsubst %.c,$(OBJECTS)/%.so,$(wildcard test/modules/*.c bench/modules/*.c))
 
 $(TEST_MODULES): %.so: %.o
 	$(CC) $(CFLAGS) -shared -o $@ $^ $(LDFLAGS) $(LDFLAGS_SL) $(MODULE_LINK)

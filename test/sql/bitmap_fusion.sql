@@ -49,6 +49,7 @@ CREATE INDEX by_members ON small USING gin (((a & b) - c));
 SET enable_seqscan = off;
 SELECT plan_has(query, index), outcome(query) FROM (VALUES
 	('SELECT count(*) FROM small WHERE bitmap_cardinality(a & b) = 3', 'by_count'),
+	('SELECT count(*) FROM small WHERE bitmap_cardinality(a & b) = 3 GROUP BY c | 1 LIMIT 1', 'by_count'),
 	('SELECT count(*) FROM small WHERE ((a & b) - c) @> 6', 'by_members')) v (query, index);
 RESET enable_seqscan;
 

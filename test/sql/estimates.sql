@@ -47,6 +47,29 @@ SELECT query, result.* FROM (VALUES ('SELECT * FROM facts JOIN audiences ON id <
 	('SELECT unnest(b) FROM audiences'), ('SELECT * FROM posts, unnest(tags)')) queries (query),
 	accuracy(query) result;
 
+-- A subquery's set is estimated from its rows, or from the column that it is stored in.
+CREATE TABLE dimension AS SELECT id, id % 10 AS class FROM generate_series(0, 999) id;
+ANALYZE dimension;
+SELECT test, result.* FROM (VALUES
+	('repeated <@ (SELECT bitmap_agg(id) FROM dimension WHERE class < 5)'),
+	('repeated <@ (SELECT bloom_agg(id) FROM dimension WHERE class = 5)'),
+	('id <@ (SELECT bitmap_agg(repeated) FROM facts)'),
+	('id <@ (SELECT bitmap_agg(id) FILTER (WHERE class = 1) FROM dimension)'),
+	('id <@ (SELECT bitmap_agg(n) FROM generate_series(1, 9000) n)'),
+	('id <@ (SELECT b FROM audiences LIMIT 1)'),
+	('bitmap_contains((SELECT b FROM audiences LIMIT 1), id)'),
+	('id <@ (SELECT bitmap_or_agg(b) FROM audiences)'),
+	('id <@ (SELECT bitmap_slice(b, 20, 10) FROM audiences LIMIT 1)'),
+	($$id <@ ((SELECT bitmap_or_agg(b) FROM audiences) & '{1..15000}' | (SELECT b FROM audiences LIMIT 1))$$)
+	) tests (test), accuracy('SELECT * FROM facts WHERE ' || test) result;
+
+-- A test that repeats a join counts once: in the join's estimate, and in the scan's.
+SELECT class, accuracy(query) AS joined, (SELECT (node -> 'Plan Rows')::numeric / (node -> 'Actual Rows')::numeric
+		FROM plan_nodes(query) node WHERE node ? 'Membership') BETWEEN 0.5 AND 2 AS scan_is_close
+FROM unnest(ARRAY['class = 1', 'class < 5', 'true']) class,
+	format('SELECT * FROM facts JOIN dimension ON dimension.id = repeated WHERE %s
+		AND repeated <@ (SELECT bitmap_agg(id) FROM dimension WHERE class = 1)', class) query;
+
 -- ANALYZE copes with columns of nothing, of empty sets and of huge ones, and with expressions.
 CREATE TABLE edges AS SELECT NULL::bitmap AS nothing, '{}'::bitmap AS empty,
 	int8range(n, 1000000000)::bitmap AS huge FROM generate_series(1, 3) n;

@@ -14,7 +14,7 @@ INSERT INTO sets VALUES ('few', '{-5,1,2,3,777,30000,30001}'), ('many', '{5000..
 	('empty', '{}'), ('null', NULL), ('outside', '{40000..50000}');
 ANALYZE users, sets;
 
--- The first query of a connection gets the scan, with no preloading.
+-- What EXPLAIN shows.
 EXPLAIN (COSTS OFF) SELECT * FROM users WHERE id <@ '{1,2}'::bitmap AND digit = 1;
 SELECT node -> 'Method' AS method, node -> 'Rows Removed by Membership' AS by_membership,
 	node -> 'Rows Removed by Filter' AS by_filter

@@ -37,7 +37,7 @@ BEGIN
 	CLOSE rows;
 END $$;
 SELECT key, b, methods, rows_seen > 100 AS saw_rows FROM unnest('{id,loose}'::text[]) key,
-	unnest('{"{1,2,185,186,187,9000,20000}","{300..1200,15000..15100}"}'::bitmap[]) b,
+	unnest('{"{1,2,185,186,187,9000,20000}","{300..700,15000..15100}"}'::bitmap[]) b,
 	wander(key, b)
 ORDER BY 1, 2;
 

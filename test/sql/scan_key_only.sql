@@ -49,7 +49,7 @@ FETCH found;
 DELETE FROM users WHERE CURRENT OF found RETURNING id;
 COMMIT;
 
--- Under SERIALIZABLE a page is locked as soon as the search relies on it, not when its row is returned.
+-- Under SERIALIZABLE a page that the search relies on is locked, though it is not read.
 BEGIN;
 CREATE TABLE frozen (id integer);
 COPY frozen FROM PROGRAM 'seq 20000' (FREEZE);
@@ -57,7 +57,7 @@ CREATE INDEX ON frozen (id);
 COMMIT;
 ANALYZE frozen;
 BEGIN ISOLATION LEVEL SERIALIZABLE;
-SELECT id FROM frozen WHERE id <@ '{100,10000}'::bitmap LIMIT 1;
+SELECT count(*) FROM frozen WHERE id <@ '{100,10000}'::bitmap;
 SELECT locktype, count(*) FROM pg_locks WHERE mode = 'SIReadLock' AND relation = 'frozen'::regclass GROUP BY 1;
 COMMIT;
 

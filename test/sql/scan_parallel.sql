@@ -3,14 +3,14 @@
 \i test/sql/include/plans.sql
 \set ECHO all
 
-CREATE TABLE facts AS SELECT id, id AS loose FROM generate_series(1, 40000) id;
+CREATE TABLE facts AS SELECT id, id AS loose FROM generate_series(1, 100000) id;
 CREATE INDEX ON facts (id);
 CREATE TABLE parts (id integer) PARTITION BY RANGE (id);
 CREATE TABLE parts_1 PARTITION OF parts FOR VALUES FROM (0) TO (20000);
-CREATE TABLE parts_2 PARTITION OF parts FOR VALUES FROM (20000) TO (50000);
+CREATE TABLE parts_2 PARTITION OF parts FOR VALUES FROM (20000) TO (200000);
 INSERT INTO parts SELECT id FROM facts;
 CREATE TABLE sets (name text, b bitmap);
-INSERT INTO sets VALUES ('few', '{1,2,39999}'), ('null', NULL);
+INSERT INTO sets VALUES ('few', '{1,2,39999}'), ('null', NULL), ('run', '{1..2100}');
 INSERT INTO sets SELECT 'stored', bitmap_agg(n * 3) FROM generate_series(1, 100000) n;
 ANALYZE facts, parts, sets;
 
@@ -38,13 +38,18 @@ SET max_parallel_workers = 0;
 TABLE results;
 RESET max_parallel_workers;
 
+-- A set that turns out to be small is not worth starting a worker for.
+SELECT name, node -> 'Workers Launched' AS workers FROM sets, plan_nodes(format(
+	'SELECT sum(loose) FROM facts WHERE id <@ (SELECT b FROM sets WHERE name = %L)', name)) node
+WHERE node ? 'Params Evaluated' ORDER BY 1;
+
 -- The Gather is run again for each outer row.
 SET enable_material = off;
 SELECT key, result.*, (SELECT max((node -> 'Actual Loops')::numeric) FROM plan_nodes(query) node
 		WHERE node ->> 'Node Type' = 'Gather') AS gathers
 FROM unnest('{id,loose}'::text[]) key,
 	format($$SELECT * FROM (VALUES (1), (2), (3)) turns LEFT JOIN (SELECT count(*), sum(id)
-		FROM facts WHERE %s <@ (SELECT '{1..50,39000}'::bitmap)) totals ON true$$, key) query,
+		FROM facts WHERE %s <@ (SELECT bitmap_agg(n) FROM generate_series(1, 2100) n)) totals ON true$$, key) query,
 	compare(query) result;
 RESET enable_material;
 

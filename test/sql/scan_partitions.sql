@@ -34,7 +34,7 @@ PREPARE members (bitmap) AS SELECT count(*) FROM events WHERE id <@ $1;
 SELECT tables_read($$EXECUTE members('{1}')$$), tables_read($$EXECUTE members('{21000}')$$);
 RESET plan_cache_mode;
 
--- Pruning is done anew for each outer row, and does not apply under NOT or OR or to other columns.
+-- Pruning is done anew for each outer row, and not for a negated test, a mixed OR or another column.
 CREATE TABLE sets (b bitmap);
 INSERT INTO sets VALUES ('{1,2}'), ('{26000..26010}'), (NULL), ('{3}');
 ANALYZE sets;
@@ -61,6 +61,44 @@ INSERT INTO hashed SELECT generate_series(1, 100);
 SELECT result.*, tables_read(query) FROM unnest('{listed,hashed}'::text[]) source,
 	format($$SELECT * FROM %s WHERE id <@ (SELECT '{8,9,70000}'::bitmap)$$, source) query,
 	compare(query) result;
+
+-- With any mix of levels, no more partitions are read than for a list of constants.
+CREATE TABLE mixed (id bigint, kind integer) PARTITION BY RANGE (id);
+CREATE TABLE mixed_low PARTITION OF mixed FOR VALUES FROM (MINVALUE) TO (20) PARTITION BY HASH (id);
+CREATE TABLE mixed_low_0 PARTITION OF mixed_low FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE mixed_low_1 PARTITION OF mixed_low FOR VALUES WITH (MODULUS 4, REMAINDER 1);
+CREATE TABLE mixed_low_3 PARTITION OF mixed_low FOR VALUES WITH (MODULUS 4, REMAINDER 3) PARTITION BY HASH (id);
+CREATE TABLE mixed_low_3a PARTITION OF mixed_low_3 FOR VALUES WITH (MODULUS 3, REMAINDER 0);
+CREATE TABLE mixed_low_3b PARTITION OF mixed_low_3 FOR VALUES WITH (MODULUS 3, REMAINDER 1);
+CREATE TABLE mixed_low_3c PARTITION OF mixed_low_3 FOR VALUES WITH (MODULUS 3, REMAINDER 2);
+CREATE TABLE mixed_high PARTITION OF mixed FOR VALUES FROM (30) TO (50) PARTITION BY LIST (id);
+CREATE TABLE mixed_high_a PARTITION OF mixed_high FOR VALUES IN (30, 33, 49);
+CREATE TABLE mixed_high_b PARTITION OF mixed_high FOR VALUES IN (31, 32, 40);
+CREATE TABLE mixed_high_rest PARTITION OF mixed_high DEFAULT;
+CREATE TABLE mixed_rest PARTITION OF mixed DEFAULT;
+INSERT INTO mixed SELECT id, id % 2 FROM generate_series(0, 59) id;
+CREATE TABLE draws AS SELECT bitmap_sample('{0..59}', 1 + seed % 5, seed) AS b FROM generate_series(1, 60) seed;
+SELECT bool_and(rows = bitmap_cardinality(b)) AS all_found,
+	bool_and(string_to_array(tables_read(query), ' ') <@ ARRAY(SELECT node ->> 'Relation Name'
+		FROM plan_nodes(format('SELECT * FROM mixed WHERE id = ANY (%L)', b::bigint[])) node)) AS no_more_read
+FROM draws, format('SELECT * FROM mixed WHERE id <@ (SELECT %L::bitmap)', b) query, compare(query);
+
+-- Keys of several columns, an OR of tests, and a UNION ALL.
+CREATE TABLE paired (LIKE mixed) PARTITION BY RANGE (id, kind);
+CREATE TABLE paired_1 PARTITION OF paired FOR VALUES FROM (0, 0) TO (20, 1);
+CREATE TABLE paired_2 PARTITION OF paired FOR VALUES FROM (20, 1) TO (41, 1);
+CREATE TABLE paired_3 PARTITION OF paired FOR VALUES FROM (41, 1) TO (MAXVALUE, MAXVALUE);
+CREATE TABLE spread (LIKE mixed) PARTITION BY HASH (kind, id);
+CREATE TABLE spread_0 PARTITION OF spread FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE spread_1 PARTITION OF spread FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+INSERT INTO paired TABLE mixed;
+INSERT INTO spread TABLE mixed;
+CREATE VIEW united AS TABLE paired UNION ALL TABLE mixed;
+SELECT source, sum(rows) AS rows FROM unnest('{paired,spread,united}'::text[]) source, draws,
+	compare(format($$SELECT * FROM %s WHERE kind = 1 AND (id <@ %L::bitmap OR id <@ '{20,41}'::bitmap)$$, source, b),
+		format($$SELECT * FROM %s WHERE kind = 1 AND id = ANY (%L::bigint[] || '{20,41}')$$, source, b::bigint[]))
+GROUP BY 1 ORDER BY 1;
+SELECT tables_read($$SELECT * FROM united WHERE id <@ '{25}'::bitmap OR id <@ '{33}'::bitmap$$);
 
 -- Under a partitionwise join, each partition takes its set from the matching one.
 CREATE TABLE rules (tenant integer, b bitmap) PARTITION BY LIST (tenant);

@@ -27,6 +27,16 @@ CREATE POLICY visible ON notes USING (open);
 SET ROLE regress_bitbloom_reader;
 SELECT key, result.* FROM unnest('{id,loose}'::text[]) key, compare(format(
 	$$SELECT * FROM notes WHERE %s <@ (SELECT '{1..10}'::bitmap) AND spy(open)$$, key)) result;
+
+-- EXPLAIN ANALYZE is the same whether or not the set has a hidden row, by any method.
+SELECT test, count(DISTINCT counts) AS outcomes, min(methods(query)) AS methods
+FROM unnest(ARRAY['loose <@ %L::bitmap', 'NOT loose <@ %L::bitmap', 'id <@ %L::bitmap',
+		'id <@ %L::bitmap ORDER BY id LIMIT 9', 'id <@ (SELECT bloom_agg(n, NULL, 1e-9) FROM unnest(%L::bitmap) n)']) test,
+	unnest('{"{2,771}","{2,20001}"}'::text[]) members,
+	format('SELECT * FROM notes WHERE ' || test, members) query,
+	LATERAL (SELECT string_agg(concat(node -> 'Rows Removed by Filter', '/', node -> 'Rows Removed by Membership'), ' ')
+		FROM plan_nodes(query) node) plan (counts)
+GROUP BY 1 ORDER BY 1;
 UPDATE notes SET loose = loose WHERE id <@ '{1..4}'::bitmap RETURNING id;
 RESET ROLE;
 

@@ -192,21 +192,23 @@ TEST(samples_are_uniform)
 	}
 }
 
+#define LOOKUPS 1200
+
 static void
 looks_up(const Model *model, BbReader *reader, uint64_t *seed)
 {
-	int64_t ids[BB_LOOKUP_BATCH];
-	bool found[BB_LOOKUP_BATCH];
+	int64_t ids[LOOKUPS];
+	bool found[LOOKUPS];
 
-	for (size_t i = 0; i < BB_LOOKUP_BATCH; i++)
+	for (size_t i = 0; i < LOOKUPS; i++)
 		ids[i] = interesting_id(model, seed);
 	for (int64_t tests = 1; tests < 2000000; tests *= 1000)
 	{
 		BbLookup lookup;
 
 		bb_lookup_open(&lookup, &reader->source, (double) tests, (size_t) 4 * 1024 * 1024);
-		bb_lookup_test(&lookup, ids, BB_LOOKUP_BATCH, found);
-		for (size_t i = 0; i < BB_LOOKUP_BATCH; i++)
+		bb_lookup_test(&lookup, ids, LOOKUPS, found);
+		for (size_t i = 0; i < LOOKUPS; i++)
 			CHECK(found[i] == model_has(model, ids[i]));
 	}
 }

@@ -9,6 +9,12 @@
 #define HASHED_BITS 32
 #define FEWEST_HASHED_BITS 4
 
+/* A table this small stays in the CPU's cache, and gains nothing from prefetching. */
+#define CACHED_SIZE ((size_t) 256 * 1024)
+
+/* So many places are prefetched together. */
+#define BATCH 512
+
 #define MAX_TABLE_SIZE ((size_t) 512 * 1024 * 1024)
 
 /* The bit for an id. In an exact table, all ids outside it share the clear bit past its end. */
@@ -106,8 +112,20 @@ BB_INLINE void
 test_table(const BbLookup *lookup, bool exact, const int64_t *ids, size_t count, bool *found)
 {
 	const uint8_t *bits = lookup->bits;
-	uint64_t places[BB_LOOKUP_BATCH];
+	uint64_t places[BATCH];
 
+	if (lookup->bit_count <= 8 * CACHED_SIZE)
+	{
+		const BbLookup table = {.base = lookup->base, .bit_count = lookup->bit_count};
+
+		for (size_t i = 0; i < count; i++)
+		{
+			uint64_t place = place_of(&table, exact, ids[i]);
+
+			found[i] = bits[place / 8] >> place % 8 & 1;
+		}
+		return;
+	}
 	for (size_t i = 0; i < count; i++)
 	{
 		places[i] = place_of(lookup, exact, ids[i]);
@@ -120,15 +138,12 @@ test_table(const BbLookup *lookup, bool exact, const int64_t *ids, size_t count,
 void
 bb_lookup_test(BbLookup *lookup, const int64_t *ids, size_t count, bool *found)
 {
-	BB_ASSERT(count <= BB_LOOKUP_BATCH);
-	if (lookup->exact)
-	{
-		test_table(lookup, true, ids, count, found);
-		return;
-	}
-	if (lookup->bits != NULL)
-		test_table(lookup, false, ids, count, found);
-	for (size_t i = 0; i < count; i++)
+	for (size_t at = 0; lookup->bits != NULL && at < count; at += BATCH)
+		if (lookup->exact)
+			test_table(lookup, true, ids + at, BB_MIN(count - at, BATCH), found + at);
+		else
+			test_table(lookup, false, ids + at, BB_MIN(count - at, BATCH), found + at);
+	for (size_t i = 0; !lookup->exact && i < count; i++)
 		if (lookup->bits == NULL || found[i])
 			found[i] = bb_bitmap_contains(&lookup->reader, ids[i]);
 }

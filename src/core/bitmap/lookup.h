@@ -10,8 +10,6 @@
 
 #include "core/bitmap/reader.h"
 
-#define BB_LOOKUP_BATCH 1024
-
 /* It must not be copied or moved once it is open. */
 typedef struct BbLookup
 {
@@ -26,7 +24,6 @@ typedef struct BbLookup
 extern void bb_lookup_open(BbLookup *lookup, const BbSource *source, double tests,
 						   size_t memory_limit);
 
-/* At most BB_LOOKUP_BATCH at a time. */
 extern void bb_lookup_test(BbLookup *lookup, const int64_t *ids, size_t count, bool *found);
 
 #endif

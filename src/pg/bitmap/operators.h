@@ -7,6 +7,7 @@
 /* The operator's symbol if the C function is behind &, |, # or -; else 0. */
 extern char bb_operator_symbol(PGFunction function);
 
+extern PGDLLEXPORT Datum bb_sql_bitmap_fusion_support(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bb_sql_bitmap_cardinality(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bb_sql_bitmap_evaluate(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bb_sql_bitmap_overlaps(PG_FUNCTION_ARGS);

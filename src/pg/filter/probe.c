@@ -1,6 +1,8 @@
 /* Membership tests: row by row in place, and in batches on a copy. */
 #include "pg/filter/probe.h"
 
+#include "utils/lsyscache.h"
+
 #include "core/base/envelope.h"
 #include "core/filter/filter.h"
 #include "core/simd/filter.h"
@@ -24,7 +26,6 @@ typedef struct Site
 
 struct BbProber
 {
-	BbFilter filter;
 	Oid key_type;
 	Oid collation;
 	MemoryContext memory;
@@ -151,40 +152,45 @@ bb_sql_bloom_contained_by(PG_FUNCTION_ARGS)
 }
 
 BbProber *
-bb_prober_create(Datum filter, Oid key_type, Oid collation)
+bb_prober_create(Oid key_type, Oid collation)
 {
 	BbProber *prober = palloc(sizeof(BbProber));
-	BbSource source = bb_stored_open(filter, BB_READ_ONCE, NULL);
 
-	*prober = (BbProber){.filter = bb_filter_load(&source),
-						 .key_type = key_type,
-						 .collation = collation,
-						 .memory = CurrentMemoryContext};
-	bb_stored_close(filter, &source);
+	*prober =
+		(BbProber){.key_type = key_type, .collation = collation, .memory = CurrentMemoryContext};
 	return prober;
 }
 
 static void
-get_ready(BbProber *prober)
+aim(BbProber *prober, const BbFilter *filter)
 {
-	const BbFilter *filter = &prober->filter;
-	MemoryContext caller = MemoryContextSwitchTo(prober->memory);
+	if (!prober->is_ready)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(prober->memory);
 
-	bb_hasher_init(&prober->hasher, prober->key_type, prober->collation);
+		bb_hasher_init(&prober->hasher, prober->key_type, prober->collation);
+		MemoryContextSwitchTo(caller);
+		prober->is_ready = true;
+	}
 	if (bb_key_type_is_set(&filter->key_type))
 		bb_hasher_aim(&prober->hasher, &filter->key_type, bb_scheme_of(filter->recipe.kind));
-	MemoryContextSwitchTo(caller);
-	prober->is_ready = true;
+}
+
+bool
+bb_prober_is_harmless(const BbProber *prober)
+{
+	const BbHasher *hasher = &prober->hasher;
+
+	return hasher->scheme != BB_SCHEME_NONE && bb_hasher_cannot_fail(hasher) &&
+		   (hasher->shortcut != BB_SHORTCUT_NONE || get_typbyval(prober->key_type));
 }
 
 void
-bb_prober_test(BbProber *prober, const Datum *keys, int count, bool *found)
+bb_prober_test(BbProber *prober, const BbFilter *filter, const Datum *keys, int count, bool *found)
 {
-	const BbFilter *filter = &prober->filter;
 	uint64_t hashes[2 * BB_HASH_BATCH];
 
-	if (count > 0 && !prober->is_ready)
-		get_ready(prober);
+	aim(prober, filter);
 	if (!bb_key_type_is_set(&filter->key_type))
 	{
 		memset(found, false, count);

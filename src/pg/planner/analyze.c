@@ -47,6 +47,7 @@ typedef struct Survey
 	Datum *rows;
 	int row_count;
 	double members;
+	double largest;
 	Tally *tallies; /* by id */
 	int tally_count;
 	MemoryContext lasting;
@@ -102,6 +103,7 @@ choose_rows(Survey *survey, VacAttrStats *stats, AnalyzeAttrFetchFunc fetch, int
 		survey->rows[i] = survey->rows[(int64) i * count / survey->row_count];
 		open_row(survey, i, &reader);
 		survey->members += (double) reader.cardinality;
+		survey->largest = Max(survey->largest, (double) reader.cardinality);
 	}
 }
 
@@ -219,6 +221,7 @@ summarise(Survey *survey, int most_common)
 	BbMemberStatistics *statistics = palloc(bb_member_statistics_size(common));
 
 	statistics->cardinality = survey->members / survey->row_count;
+	statistics->largest = Max(survey->largest, statistics->cardinality);
 	statistics->frequency = other_frequency(survey, common);
 	statistics->common_count = common;
 	for (int i = 0; i < common; i++)

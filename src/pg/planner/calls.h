@@ -32,4 +32,22 @@ bb_call_of(Node *node, BbCall *call)
 	return IsA(node, OpExpr) || IsA(node, FuncExpr);
 }
 
+/* Without the casts that only give a value another name. */
+static inline Expr *
+bb_unlabelled(Expr *expression)
+{
+	while (IsA(expression, RelabelType))
+		expression = ((RelabelType *) expression)->arg;
+	return expression;
+}
+
+/* NULL unless it is one of a table's own columns. */
+static inline Var *
+bb_plain_column(Expr *expression)
+{
+	Var *column = (Var *) bb_unlabelled(expression);
+
+	return IsA(column, Var) && column->varattno > 0 ? column : NULL;
+}
+
 #endif

@@ -10,14 +10,13 @@
 #include "utils/lsyscache.h"
 #include "utils/selfuncs.h"
 
+#include "core/filter/plan.h"
 #include "pg/bitmap/arguments.h"
 #include "pg/catalog.h"
 #include "pg/filter/probe.h"
-#include "pg/planner/membership.h"
+#include "pg/planner/estimates.h"
+#include "pg/planner/joins.h"
 #include "pg/planner/statistics.h"
-
-/* For a set that is unknown when planning: it is used because it prunes. */
-#define UNKNOWN_MEMBERSHIP 0.02
 
 /* For a column of sets with no statistics, as the server assumes of arrays. */
 #define UNKNOWN_FREQUENCY 0.005
@@ -52,9 +51,10 @@ examine(PlannerInfo *root, Node *expression, Oid bitmap, Side *side)
 		return;
 	side->not_null -= ((Form_pg_statistic) GETSTRUCT(side->variable.statsTuple))->stanullfrac;
 
-	const BbMemberStatistics *members = getBaseType(side->variable.atttype) == bitmap
-											? bb_member_statistics_read(side->variable.statsTuple)
-											: NULL;
+	const BbMemberStatistics *members =
+		getBaseType(side->variable.atttype) == bitmap
+			? bb_member_statistics_read(side->variable.statsTuple, true)
+			: NULL;
 
 	if (members == NULL)
 		return;
@@ -193,22 +193,77 @@ share_holding_id(const Side *column, const Const *id)
 	return share_holding(column, &ids, true);
 }
 
+/* Guesses that were multiplied would soon come to no rows, so a table's tests share one. */
 static double
-membership_share(Side *set, Side *key, bool is_filter)
+share_of_guess(const RelOptInfo *rel)
 {
-	if (set->constant != NULL && key->constant != NULL)
-		return UNKNOWN_MEMBERSHIP;
-	if (set->constant != NULL)
-		return is_filter ? share_in_filter(set, key) : share_in_bitmap(set, key);
-	if (!set->summarised)
-		return key->not_null * UNKNOWN_MEMBERSHIP;
-	if (key->constant != NULL)
-		return share_holding_id(set, key->constant);
-	if (key->variable.rel == NULL)
-		return set->not_null * set->frequency;
+	int guesses = 0;
+	ListCell *each;
 
-	/* As in an equijoin, the side with fewer distinct ids is taken to lie within the other. */
-	return set->not_null * key->not_null * Min(set->cardinality / distinct_values(key), 1);
+	foreach (each, rel->baserestrictinfo)
+	{
+		BbMembership other;
+
+		guesses += bb_membership_of((Node *) lfirst_node(RestrictInfo, each)->clause, &other) &&
+				   !IsA(other.set, Const);
+	}
+	return pow(BB_UNKNOWN_SHARE, 1.0 / Max(guesses, 1));
+}
+
+static BbShare
+exact_share(double share)
+{
+	CLAMP_PROBABILITY(share);
+	return (BbShare){share, share, share};
+}
+
+/* For a key that comes from the rows of a table. */
+static BbShare
+share_of_rows(PlannerInfo *root, const BbMembership *membership, Side *key)
+{
+	double distinct = distinct_values(key);
+	double spread = bb_spread_over_partitions(root, (Node *) membership->key,
+											  distinct > key->variable.rel->tuples / 10);
+	BbSetSize size =
+		bb_set_size(root, membership->call.function,
+					estimate_expression_value(root, (Node *) membership->set), distinct * spread);
+	Side set = {.constant = size.constant};
+
+	if (size.constant != NULL)
+		return exact_share(size.constant->constisnull ? 0
+						   : membership->is_filter	  ? share_in_filter(&set, key)
+													  : share_in_bitmap(&set, key));
+
+	double others = membership->is_filter ? BB_DEFAULT_FPP : 0;
+	double likely = size.is_guess ? share_of_guess(key->variable.rel) : size.likely;
+
+	likely = key->not_null * (likely + (1 - likely) * others);
+	return (BbShare){likely, Max(likely, key->not_null * size.most),
+					 Max(likely, bb_share_beyond_join(root, (Node *) membership->key, &size))};
+}
+
+BbShare
+bb_membership_share(PlannerInfo *root, const BbMembership *membership)
+{
+	Oid bitmap = bb_sibling_type(membership->call.function, "bitmap");
+	BbShare share;
+	Side key;
+	Side set = {0};
+
+	examine(root, (Node *) membership->key, bitmap, &key);
+	if (key.variable.rel != NULL && key.not_null > 0)
+		share = share_of_rows(root, membership, &key);
+	else
+	{
+		examine(root, (Node *) membership->set, bitmap, &set);
+		share = exact_share(key.not_null == 0 || set.not_null == 0 ? 0
+							: !set.summarised					   ? BB_UNKNOWN_SHARE
+							: key.constant != NULL ? share_holding_id(&set, key.constant)
+												   : set.not_null * set.frequency);
+	}
+	ReleaseVariableStats(key.variable);
+	ReleaseVariableStats(set.variable);
+	return share;
 }
 
 /* Whether the holder has all, or any, of the other's members. */
@@ -244,13 +299,12 @@ estimate(FunctionCallInfo fcinfo)
 
 	if (list_length(call.arguments) != 2)
 		PG_RETURN_FLOAT8(share);
+	if (bb_membership_of_call(&call, &membership))
+		PG_RETURN_FLOAT8(bb_membership_share(root, &membership).counted);
 	examine(root, linitial(call.arguments), bitmap, &sides[0]);
 	examine(root, lsecond(call.arguments), bitmap, &sides[1]);
 	if (sides[0].not_null == 0 || sides[1].not_null == 0)
 		share = 0;
-	else if (bb_membership_of_call(&call, &membership))
-		share = membership_share(&sides[membership.set_position], &sides[!membership.set_position],
-								 membership.is_filter);
 	else if (function == bb_sql_bitmap_overlaps || function == bb_sql_bitmap_contains ||
 			 function == bb_sql_bitmap_contained_by)
 	{

@@ -16,6 +16,7 @@
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/optimizer.h"
+#include "parser/parsetree.h"
 #include "utils/builtins.h"
 
 #include "pg/catalog.h"
@@ -27,6 +28,7 @@ typedef struct Fusion
 {
 	StringInfoData formula;
 	List *operands;
+	const Query *query; /* may be NULL */
 } Fusion;
 
 static void add_operand(Fusion *fusion, Node *operand);
@@ -62,6 +64,36 @@ can_be_nested(const FuncExpr *call)
 	return operands == 0 && depth == 0;
 }
 
+/*
+ * Grouping sets, and a GROUP BY that is sent to another server, need to find a grouped expression
+ * whole wherever it is used, and fusing it into another would hide it. The query's keys may not
+ * have been simplified yet, so they are told by their columns; those of a join could stand for any.
+ */
+static bool
+may_be_grouped(const Query *query, Node *expression)
+{
+	ListCell *each;
+	ListCell *column;
+
+	foreach (each, query != NULL ? query->groupClause : NIL)
+	{
+		Node *key = get_sortgroupclause_expr(lfirst(each), query->targetList);
+
+		if (IsA(key, Var) || exprType(key) != exprType(expression))
+			continue;
+
+		List *columns = pull_vars_of_level(key, 0);
+
+		foreach (column, columns)
+			if (!IsA(lfirst(column), Var) ||
+				rt_fetch(lfirst_node(Var, column)->varno, query->rtable)->rtekind == RTE_JOIN)
+				return true;
+		if (list_difference(pull_vars_of_level(expression, 0), columns) == NIL)
+			return true;
+	}
+	return false;
+}
+
 /* Append the expression's formula and operands, if it is an operator of ours or already fused. */
 static bool
 add_expression(Fusion *fusion, Node *expression, bool nested)
@@ -77,6 +109,8 @@ add_expression(Fusion *fusion, Node *expression, bool nested)
 
 	if (symbol == 0 && !(function == bb_sql_bitmap_evaluate && IsA(expression, FuncExpr) &&
 						 can_be_nested((FuncExpr *) expression)))
+		return false;
+	if (may_be_grouped(fusion->query, expression))
 		return false;
 	appendStringInfoString(&fusion->formula, nested ? "(" : "");
 	if (symbol != 0)
@@ -144,11 +178,11 @@ counting_aggregate(const FuncExpr *call, const Aggref *aggregate)
 }
 
 static Node *
-simplify(const FuncExpr *call)
+simplify(const FuncExpr *call, const Query *query)
 {
 	PGFunction function = bb_function_address(call->funcid);
 	Node *first = linitial(call->args);
-	Fusion fusion = {0};
+	Fusion fusion = {.query = query};
 
 	initStringInfo(&fusion.formula);
 	if (function == bb_sql_bitmap_cardinality)
@@ -165,34 +199,13 @@ simplify(const FuncExpr *call)
 	return list_length(fusion.operands) > 2 ? fused_call(&fusion, call, "bitmap_evaluate") : NULL;
 }
 
-/*
- * Grouping sets, and a GROUP BY that is sent to another server, need to find a grouped expression
- * whole wherever it is used. Fusing would hide it.
- */
-static bool
-groups_by_bitmap_expression(const Query *query, Oid bitmap)
-{
-	ListCell *each;
-
-	foreach (each, query->groupClause)
-	{
-		Node *key = get_sortgroupclause_expr(lfirst(each), query->targetList);
-
-		if (exprType(key) == bitmap && !IsA(key, Var))
-			return true;
-	}
-	return false;
-}
-
 Datum
 bb_sql_bitmap_fusion_support(PG_FUNCTION_ARGS)
 {
 	SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
 
-	if (!IsA(request, SupportRequestSimplify) ||
-		(request->root != NULL && request->root->parse != NULL &&
-		 groups_by_bitmap_expression(request->root->parse,
-									 bb_sibling_type(request->fcall->funcid, "bitmap"))))
+	if (!IsA(request, SupportRequestSimplify))
 		PG_RETURN_POINTER(NULL);
-	PG_RETURN_POINTER(simplify(request->fcall));
+	PG_RETURN_POINTER(
+		simplify(request->fcall, request->root != NULL ? request->root->parse : NULL));
 }

@@ -1,19 +1,37 @@
 #include "pg/planner/membership.h"
 
 #include "catalog/pg_type.h"
+#include "nodes/supportnodes.h"
 #include "utils/lsyscache.h"
 
 #include "pg/catalog.h"
+#include "pg/planner/estimates.h"
+#include "pg/planner/hoisting.h"
 
 /*
- * It answers no request. Its use is that the planner calls it, which loads the library, and with it
- * the scan's hook, before paths are built; and that it marks the functions that test membership.
+ * Besides what it answers, it marks the functions that test membership; and the planner's call of
+ * it loads the library, and with it the scan's hook, before paths are built.
  */
 BB_SQL_FUNCTION(bb_sql_membership_support);
 Datum
 bb_sql_membership_support(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_POINTER(NULL);
+	Node *request = (Node *) PG_GETARG_POINTER(0);
+	BbMembership membership;
+
+	if (IsA(request, SupportRequestSimplify) &&
+		bb_membership_of((Node *) ((SupportRequestSimplify *) request)->fcall, &membership))
+		PG_RETURN_POINTER(bb_hoist_set(((SupportRequestSimplify *) request)->root, &membership));
+	if (!IsA(request, SupportRequestSelectivity))
+		PG_RETURN_POINTER(NULL);
+
+	SupportRequestSelectivity *question = (SupportRequestSelectivity *) request;
+	BbCall call = {question->funcid, question->inputcollid, question->args};
+
+	if (!bb_membership_of_call(&call, &membership))
+		PG_RETURN_POINTER(NULL);
+	question->selectivity = bb_membership_share(question->root, &membership).counted;
+	PG_RETURN_POINTER(question);
 }
 
 bool
@@ -38,14 +56,17 @@ bb_membership_of_call(const BbCall *call, BbMembership *membership)
 	return true;
 }
 
-Var *
-bb_membership_column(const BbMembership *membership)
+static bool
+find_membership(Node *node, void *unused)
 {
-	Expr *key = membership->key;
+	BbMembership membership;
 
-	while (IsA(key, RelabelType))
-		key = ((RelabelType *) key)->arg;
-	return IsA(key, Var) && ((Var *) key)->varlevelsup == 0 && ((Var *) key)->varattno > 0
-			   ? (Var *) key
-			   : NULL;
+	return node != NULL && (bb_membership_of(node, &membership) ||
+							expression_tree_walker(node, find_membership, NULL));
+}
+
+bool
+bb_has_membership(Node *expression)
+{
+	return find_membership(expression, NULL);
 }

@@ -23,7 +23,7 @@ bb_membership_of(Node *clause, BbMembership *membership)
 	return bb_call_of(clause, &call) && bb_membership_of_call(&call, membership);
 }
 
-/* The key, if it is a plain column; else NULL. */
-extern Var *bb_membership_column(const BbMembership *membership);
+/* Whether there is such a test anywhere in it. */
+extern bool bb_has_membership(Node *expression);
 
 #endif

@@ -22,7 +22,7 @@ bb_member_statistics_write(const BbMemberStatistics *statistics)
 }
 
 static BbMemberStatistics *
-read_bound(Datum bound)
+read_bound(Datum bound, bool with_common)
 {
 	BbSource source = bb_stored_open(bound, BB_READ_ONCE, NULL);
 	BbIterator members;
@@ -36,7 +36,10 @@ read_bound(Datum bound)
 	if (count > MOST_WORDS || size < (int64) sizeof(BbMemberStatistics))
 		return NULL;
 
-	BbMemberStatistics *statistics = palloc(size);
+	if (!with_common)
+		count = sizeof(BbMemberStatistics) / sizeof(uint32);
+
+	BbMemberStatistics *statistics = palloc(count * sizeof(uint32));
 
 	for (int64 i = 0; i < count; i++)
 	{
@@ -48,16 +51,19 @@ read_bound(Datum bound)
 	/* A table's owner can restore any statistics. */
 	bool sound = statistics->common_count ==
 					 (size - (int64) sizeof(BbMemberStatistics)) / (int64) sizeof(BbCommonId) &&
-				 statistics->cardinality >= 0 && statistics->cardinality < 0x1p63 &&
-				 statistics->frequency >= 0 && statistics->frequency <= 1;
+				 statistics->cardinality >= 0 && statistics->largest >= statistics->cardinality &&
+				 statistics->largest < 0x1p63 && statistics->frequency >= 0 &&
+				 statistics->frequency <= 1;
 
+	if (!with_common)
+		statistics->common_count = 0;
 	for (int64 i = 0; sound && i < statistics->common_count; i++)
 		sound = statistics->common[i].frequency >= 0 && statistics->common[i].frequency <= 1;
 	return sound ? statistics : NULL;
 }
 
 BbMemberStatistics *
-bb_member_statistics_read(HeapTuple row)
+bb_member_statistics_read(HeapTuple row, bool with_common)
 {
 	BbMemberStatistics *statistics = NULL;
 	AttStatsSlot histogram;
@@ -65,7 +71,7 @@ bb_member_statistics_read(HeapTuple row)
 	if (get_attstatsslot(&histogram, row, STATISTIC_KIND_HISTOGRAM, InvalidOid,
 						 ATTSTATSSLOT_VALUES) &&
 		histogram.nvalues > 0)
-		statistics = read_bound(histogram.values[histogram.nvalues - 1]);
+		statistics = read_bound(histogram.values[histogram.nvalues - 1], with_common);
 	free_attstatsslot(&histogram);
 	return statistics;
 }

@@ -22,7 +22,8 @@ typedef struct BbCommonId
 typedef struct BbMemberStatistics
 {
 	double cardinality; /* the mean */
-	double frequency;	/* of a typical id that is not among the commonest */
+	double largest;
+	double frequency; /* of a typical id that is not among the commonest */
 	int64 common_count;
 	BbCommonId common[FLEXIBLE_ARRAY_MEMBER]; /* by id */
 } BbMemberStatistics;
@@ -36,6 +37,6 @@ bb_member_statistics_size(int64 common_count)
 extern Datum bb_member_statistics_write(const BbMemberStatistics *statistics);
 
 /* From a row of pg_statistic for a column of bitmaps; NULL if it has none. */
-extern BbMemberStatistics *bb_member_statistics_read(HeapTuple row);
+extern BbMemberStatistics *bb_member_statistics_read(HeapTuple row, bool with_common);
 
 #endif

@@ -1,259 +1,351 @@
-#include "pg/scan/scan.h"
+#include "pg/scan/paths.h"
 
-#include "access/sysattr.h"
+#include <math.h>
+
 #include "access/table.h"
 #include "access/tableam.h"
-#include "catalog/pg_am.h"
-#include "catalog/pg_opfamily.h"
-#include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/guc.h"
-#include "utils/spccache.h"
 
-/* Testing a row in a batch takes about this share of the time that a plain scan spends on it. */
-#define BATCHED_ROW_SHARE 0.25
+#include "pg/scan/clauses.h"
+#include "pg/scan/costs.h"
+#include "pg/scan/scan.h"
+
+/* A choice counts at most so many of an index's entries, since it may do so in vain. */
+#define MOST_COUNTED_ROWS 1000
 
 static bool enable_scan = true;
 static set_rel_pathlist_hook_type previous_hook;
 
-bool
-bb_scannable(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause, BbMembership *membership)
-{
-	if (clause->pseudoconstant || !bb_membership_of((Node *) clause->clause, membership))
-		return false;
-
-	const Var *column = bb_membership_column(membership);
-
-	/* A filter can raise an error about a key, so it must not see rows that a policy hides. */
-	return column != NULL && column->varno == rel->relid &&
-		   !bms_is_member((int) rel->relid, pull_varnos(root, (Node *) membership->set)) &&
-		   !contain_volatile_functions((Node *) membership->set) &&
-		   (!membership->is_filter || restriction_is_securely_promotable(clause, rel));
-}
-
-/* The smallest btree that leads with the column, if the set is a bitmap. */
-static Oid
-choose_index(const RelOptInfo *rel, const BbMembership *membership)
-{
-	const IndexOptInfo *best = NULL;
-	ListCell *each;
-
-	if (membership->is_filter || !enable_indexscan)
-		return InvalidOid;
-	foreach (each, rel->indexlist)
-	{
-		const IndexOptInfo *index = lfirst(each);
-
-		if (index->relam == BTREE_AM_OID && !index->hypothetical &&
-			index->indexkeys[0] == bb_membership_column(membership)->varattno &&
-			index->opfamily[0] == INTEGER_BTREE_FAM_OID &&
-			(index->indpred == NIL || index->predOK) &&
-			(best == NULL || index->pages < best->pages))
-			best = index;
-	}
-	return best == NULL ? InvalidOid : best->indexoid;
-}
-
-static Const *
-number_constant(double number)
-{
-	return makeConst(FLOAT8OID, -1, InvalidOid, sizeof(float8), Float8GetDatum(number), false,
-					 FLOAT8PASSBYVAL);
-}
-
-static bool
-needs_only(const RelOptInfo *rel, const Var *column, const CustomPath *path, List *clauses)
-{
-	Bitmapset *needed = NULL;
-
-	pull_varattnos((Node *) path->path.pathtarget->exprs, rel->relid, &needed);
-	pull_varattnos((Node *) clauses, rel->relid, &needed);
-	return bms_is_empty(
-		bms_del_member(needed, column->varattno - FirstLowInvalidHeapAttributeNumber));
-}
-
-/*
- * The path's own clause is found again among those given. If the path has been moved under a
- * partitionwise join they are copies, and then any on the same column of the same sort will do.
- */
-static Plan *
-make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *clauses,
-		  List *children)
-{
-	RestrictInfo *chosen = linitial(path->custom_private);
-	CustomScan *plan = makeNode(CustomScan);
-	BbMembership wanted;
-	BbMembership found;
-
-	bb_membership_of((Node *) chosen->clause, &wanted);
-	for (int i = 0; !list_member_ptr(clauses, chosen); i++)
-	{
-		if (i == list_length(clauses))
-			elog(ERROR, "membership scan has lost its clause");
-		if (bb_scannable(root, rel, list_nth(clauses, i), &found) &&
-			found.is_filter == wanted.is_filter && equal(found.key, wanted.key))
-			chosen = list_nth(clauses, i);
-	}
-	bb_membership_of((Node *) chosen->clause, &wanted);
-	plan->scan.plan.targetlist = target_list;
-	plan->scan.plan.qual =
-		extract_actual_clauses(list_delete_ptr(list_copy(clauses), chosen), false);
-	plan->scan.scanrelid = rel->relid;
-	plan->flags = path->flags;
-	plan->custom_exprs = list_make1(chosen->clause);
-	plan->custom_private = list_make4(
-		makeConst(OIDOID, -1, InvalidOid, sizeof(Oid), ObjectIdGetDatum(choose_index(rel, &wanted)),
-				  false, true),
-		number_constant(rel->tuples), number_constant(rel->pages),
-		makeBoolConst(needs_only(rel, bb_membership_column(&wanted), path, plan->scan.plan.qual),
-					  false));
-	plan->methods = &bb_scan_methods;
-	return &plan->scan.plan;
-}
-
-static const CustomPathMethods path_methods = {.CustomName = BB_SCAN_NAME,
-											   .PlanCustomPath = make_plan};
-
-/* The share of the work that falls to each process, as the server reckons it. */
-static double
-parallel_divisor(int workers)
-{
-	if (workers == 0)
-		return 1;
-	return workers + (parallel_leader_participation ? Max(1 - 0.3 * workers, 0) : 0);
-}
-
-static void
-set_costs(PlannerInfo *root, Path *path, RestrictInfo *clause, const BbMembership *membership)
-{
-	RelOptInfo *rel = path->parent;
-	List *clauses = list_concat_copy(rel->baserestrictinfo,
-									 path->param_info ? path->param_info->ppi_clauses : NIL);
-	double matches =
-		rel->tuples * clause_selectivity(root, (Node *) clause, (int) rel->relid, JOIN_INNER, NULL);
-	double divisor = parallel_divisor(path->parallel_workers);
-	double page_cost;
-	QualCost set_cost;
-	QualCost others;
-
-	get_tablespace_page_costs(rel->reltablespace, NULL, &page_cost);
-	cost_qual_eval_node(&set_cost, (Node *) membership->set, root);
-	cost_qual_eval(&others, list_delete_ptr(clauses, clause), root);
-
-	double row_cost = cpu_tuple_cost * BATCHED_ROW_SHARE;
-	double finding = rel->pages * page_cost + rel->tuples * row_cost / divisor;
-
-	if (OidIsValid(choose_index(rel, membership)))
-	{
-		double whole = rel->pages * page_cost + rel->tuples * row_cost;
-		double index_share = matches * (BB_DESCENT_EFFORT + BB_FETCH_EFFORT) /
-							 (rel->tuples + rel->pages * BB_PAGE_EFFORT + 1);
-
-		/*
-		 * An unknown set may well be small. Workers would then only add their start-up time, many
-		 * times that of the search, so the cost does not count on them.
-		 */
-		if (!IsA(membership->set, Const))
-			index_share = Min(index_share, 0.5);
-		if (index_share < 1)
-			finding = whole * index_share;
-	}
-	path->rows =
-		clamp_row_est((path->param_info ? path->param_info->ppi_rows : rel->rows) / divisor);
-	path->startup_cost =
-		set_cost.startup + set_cost.per_tuple + others.startup + path->pathtarget->cost.startup;
-	path->total_cost =
-		path->startup_cost + finding +
-		matches * (cpu_tuple_cost * (1 - BATCHED_ROW_SHARE) + others.per_tuple) / divisor +
-		path->rows * path->pathtarget->cost.per_tuple;
-}
-
 static Path *
-make_path(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause, const BbMembership *membership,
-		  ParamPathInfo *parameters, int workers)
+scan_path(const BbProspect *prospect, int workers, const BbDriver *order)
 {
 	CustomPath *path = makeNode(CustomPath);
 
 	path->path.pathtype = T_CustomScan;
-	path->path.parent = rel;
-	path->path.pathtarget = rel->reltarget;
-	path->path.param_info = parameters;
+	path->path.parent = prospect->rel;
+	path->path.pathtarget = prospect->rel->reltarget;
+	path->path.param_info = prospect->parameters;
 	path->path.parallel_aware = workers > 0;
-	path->path.parallel_safe = rel->consider_parallel;
+	path->path.parallel_safe = prospect->rel->consider_parallel;
 	path->path.parallel_workers = workers;
 	path->flags = CUSTOMPATH_SUPPORT_BACKWARD_SCAN | CUSTOMPATH_SUPPORT_PROJECTION;
-	path->custom_private = list_make1(clause);
-	path->methods = &path_methods;
-	set_costs(root, &path->path, clause, membership);
+	path->methods = &bb_scan_path_methods;
+	bb_cost_scan(prospect, &path->path, order);
 	return &path->path;
 }
 
-/* The scan reads heap pages itself, so it is not for other table access methods. */
-static bool
-is_heap(Oid table)
+/*
+ * Unlike add_path, it leaves the server's paths there. Only those can be given a join's parameters,
+ * which a member of an Append needs when another member has an index for the join.
+ */
+static void
+offer(RelOptInfo *rel, Path *path)
 {
-	Relation relation = table_open(table, NoLock);
+	int place = 0;
+
+	while (place < list_length(rel->pathlist) &&
+		   compare_path_costs(list_nth(rel->pathlist, place), path, TOTAL_COST) <= 0)
+		place++;
+	rel->pathlist = list_insert_nth(rel->pathlist, place, path);
+}
+
+/* The server's cheapest path in this order that takes no parameters. */
+static Path *
+plain_path(RelOptInfo *rel, List *pathkeys)
+{
+	ListCell *each;
+
+	foreach (each, rel->pathlist)
+	{
+		Path *path = lfirst(each);
+
+		if (!IsA(path, CustomPath) && path->param_info == NULL &&
+			pathkeys_contained_in(pathkeys, path->pathkeys))
+			return path;
+	}
+	return NULL;
+}
+
+static bool
+uses_index(const Path *path)
+{
+	return path != NULL && (IsA(path, IndexPath) || IsA(path, BitmapHeapPath));
+}
+
+/* A cursor may go back or name its row, which it cannot do through a choice. */
+static bool
+may_be_cursor(const PlannerInfo *root)
+{
+	return root->query_level == 1 && root->tuple_fraction > 0 && root->parse->limitCount == NULL;
+}
+
+/*
+ * The server's costs are for data on disk and rest on a guess at the sets, so against one of its
+ * index paths the scan runs only for the sets that it is known to win with. Gives whether that is
+ * all sets.
+ */
+static bool
+challenge(const BbProspect *prospect, Path *ours, Path *rival)
+{
+	List *bitmaps = NIL;
+	List *most_members = NIL;
+	int most_rows = 0;
+	ListCell *each;
+
+	if (bb_break_even(prospect, NULL, ours, rival) > 0)
+	{
+		bb_undercut(ours, rival);
+		return true;
+	}
+	foreach (each, prospect->clauses)
+	{
+		RestrictInfo *clause = lfirst(each);
+		List *tests = bb_listing_tests(clause->clause, prospect->rel->relid);
+		const BbMembership *test =
+			tests == NIL ? NULL : &((BbScanTest *) linitial(tests))->membership;
+
+		if (list_length(tests) != 1 || contain_subplans((Node *) test->set))
+			continue;
+
+		double rows = Min(bb_break_even(prospect, clause, ours, rival), PG_INT32_MAX);
+		double rows_per_key = bb_rows_per_key(prospect->root, prospect->rel, test->key);
+
+		if (rows < 1)
+			continue;
+		bitmaps = lappend(bitmaps, test->set);
+		most_members = lappend_int(most_members, (int) (rows / rows_per_key));
+		if (rows_per_key > 2 && prospect->drivers != NIL)
+			most_rows = Max(most_rows, (int) Min(rows, MOST_COUNTED_ROWS));
+	}
+	if (bitmaps != NIL && !may_be_cursor(prospect->root))
+		offer(prospect->rel, bb_choice_path(ours, rival, bitmaps, most_members, most_rows));
+	return false;
+}
+
+/* Whether the driver's walk reads no entry and no row that the server's scan would not. */
+static bool
+does_less(const BbProspect *prospect, const BbDriver *driver, const Path *rival)
+{
+	int limits = 0;
+	ListCell *each;
+
+	if (!IsA(rival, IndexPath) || ((IndexPath *) rival)->indexinfo != driver->index)
+		return false;
+	foreach (each, ((IndexPath *) rival)->indexclauses)
+	{
+		const NullTest *test = (NullTest *) lfirst_node(IndexClause, each)->rinfo->clause;
+
+		limits += !IsA(test, NullTest) || test->nulltesttype != IS_NOT_NULL;
+	}
+	return limits <= driver->plan.limit_count &&
+		   (rival->pathtype == T_IndexScan || bb_needs_only_key(driver, rival, prospect->clauses));
+}
+
+/* Whether it has offered a path in the order that the query wants. */
+static bool
+offer_ordered(const BbProspect *prospect, const BbDriver *driver, ScanDirection direction)
+{
+	PlannerInfo *root = prospect->root;
+	List *pathkeys = truncate_useless_pathkeys(
+		root, prospect->rel, build_index_pathkeys(root, driver->index, direction));
+
+	if (pathkeys == NIL)
+		return false;
+
+	Path *path = scan_path(prospect, 0, driver);
+	Path *rival = plain_path(prospect->rel, pathkeys);
+
+	path->pathkeys = pathkeys;
+	((CustomPath *) path)->custom_private = list_make2(driver->index, makeInteger(direction));
+	if (uses_index(rival) && does_less(prospect, driver, rival))
+	{
+		bb_undercut(path, rival);
+		offer(prospect->rel, path);
+	}
+	else if (!uses_index(rival) || challenge(prospect, path, rival))
+		offer(prospect->rel, path);
+	return pathkeys_contained_in(root->query_pathkeys, pathkeys);
+}
+
+/* An index in the query's order finds the first rows of a large set soon, and those of a small
+ * late. */
+static void
+challenge_order(const BbProspect *prospect)
+{
+	PlannerInfo *root = prospect->root;
+	Path *rival = plain_path(prospect->rel, root->query_pathkeys);
+	ListCell *each;
+
+	if (root->query_pathkeys == NIL || root->limit_tuples <= 0 || !uses_index(rival))
+		return;
+	foreach (each, root->query_pathkeys)
+		if (!relation_can_be_sorted_early(root, prospect->rel,
+										  ((PathKey *) lfirst(each))->pk_eclass, false))
+			return;
+
+	Path *sorted = (Path *) create_sort_path(root, prospect->rel, scan_path(prospect, 0, NULL),
+											 root->query_pathkeys, -1);
+
+	if (challenge(prospect, sorted, rival))
+		offer(prospect->rel, sorted);
+}
+
+static void
+offer_whole_table(PlannerInfo *root, RelOptInfo *rel)
+{
+	BbProspect prospect =
+		bb_prospect(root, rel, get_baserel_parampathinfo(root, rel, rel->lateral_relids));
+	Path *rival = plain_path(rel, NIL);
+	bool has_order = false;
+	ListCell *each;
+
+	if ((!enable_seqscan && prospect.drivers == NIL) ||
+		(rival != NULL && rival->pathtype != T_SeqScan && !uses_index(rival)))
+		return;
+	if (prospect.parameters != NULL)
+	{
+		offer(rel, scan_path(&prospect, 0, NULL));
+		return;
+	}
+	foreach (each, prospect.drivers)
+	{
+		has_order |= offer_ordered(&prospect, lfirst(each), ForwardScanDirection);
+		has_order |= offer_ordered(&prospect, lfirst(each), BackwardScanDirection);
+	}
+	if (!has_order)
+		challenge_order(&prospect);
+	if (uses_index(rival) && !challenge(&prospect, scan_path(&prospect, 0, NULL), rival))
+		return;
+	offer(rel, scan_path(&prospect, 0, NULL));
+
+	int workers = rel->consider_parallel ? compute_parallel_worker(rel, rel->pages, -1,
+																   max_parallel_workers_per_gather)
+										 : 0;
+
+	if (workers > 0)
+		add_partial_path(rel, scan_path(&prospect, workers, NULL));
+}
+
+/* The scan runs once for each row that brings a set. Gives what it takes parameters from. */
+static List *
+offer_for_join(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause, List *offered)
+{
+	Relids outer =
+		bms_union(rel->lateral_relids, bms_difference(clause->clause_relids, rel->relids));
+	ParamPathInfo *parameters = get_baserel_parampathinfo(root, rel, outer);
+
+	if (parameters == NULL || list_member_ptr(offered, parameters) ||
+		!list_member_ptr(parameters->ppi_clauses, clause))
+		return offered;
+
+	BbProspect prospect = bb_prospect(root, rel, parameters);
+
+	if (enable_seqscan || prospect.drivers != NIL)
+		offer(rel, scan_path(&prospect, 0, NULL));
+	return lappend(offered, parameters);
+}
+
+/*
+ * The scan reads heap pages itself. So it is not for other table access methods, nor for a table
+ * that another extension has given paths of its own, whose rows may then lie elsewhere.
+ */
+static bool
+is_plain_heap(const RelOptInfo *rel, const RangeTblEntry *entry)
+{
+	ListCell *each;
+
+	if (entry->rtekind != RTE_RELATION || entry->inh || entry->tablesample != NULL ||
+		(entry->relkind != RELKIND_RELATION && entry->relkind != RELKIND_MATVIEW))
+		return false;
+	foreach (each, rel->pathlist)
+		if (((Path *) lfirst(each))->pathtype != T_SeqScan && !uses_index(lfirst(each)) &&
+			!IsA(lfirst(each), TidPath) && !IsA(lfirst(each), TidRangePath))
+			return false;
+
+	Relation relation = table_open(entry->relid, NoLock);
 	bool heap = relation->rd_tableam == GetHeapamTableAmRoutine();
 
 	table_close(relation, NoLock);
 	return heap;
 }
 
-static void
-offer(PlannerInfo *root, RelOptInfo *rel, Oid table, RestrictInfo *clause, bool is_join)
-{
-	BbMembership membership;
-
-	if (!bb_scannable(root, rel, clause, &membership) || !is_heap(table) ||
-		(is_join && !join_clause_is_movable_to(clause, rel)) ||
-		(!enable_seqscan && !OidIsValid(choose_index(rel, &membership))))
-		return;
-
-	Relids outer = bms_union(rel->lateral_relids,
-							 is_join ? bms_difference(clause->clause_relids, rel->relids) : NULL);
-	ParamPathInfo *parameters =
-		get_baserel_parampathinfo(root, rel, bms_is_empty(outer) ? NULL : outer);
-
-	if (is_join && (parameters == NULL || !list_member_ptr(parameters->ppi_clauses, clause)))
-		return;
-	add_path(rel, make_path(root, rel, clause, &membership, parameters, 0));
-	if (parameters == NULL && rel->consider_parallel)
-	{
-		int workers = compute_parallel_worker(rel, rel->pages, -1, max_parallel_workers_per_gather);
-
-		if (workers > 0)
-			add_partial_path(rel, make_path(root, rel, clause, &membership, NULL, workers));
-	}
-}
-
-static void
-add_paths(PlannerInfo *root, RelOptInfo *rel, Index number, RangeTblEntry *entry)
+static bool
+has_test(const RelOptInfo *rel, List *clauses)
 {
 	ListCell *each;
 
-	if (previous_hook != NULL)
-		previous_hook(root, rel, number, entry);
-	if (!enable_scan || entry->rtekind != RTE_RELATION || entry->tablesample != NULL ||
-		IS_DUMMY_REL(rel))
+	foreach (each, clauses)
+		if (bb_has_scan_test(lfirst_node(RestrictInfo, each)->clause, rel->relid))
+			return true;
+	return false;
+}
+
+/* An Append within another keeps only its cheapest path, so one over the server's paths is added.
+ */
+static void
+keep_plain_append(PlannerInfo *root, RelOptInfo *rel)
+{
+	const AppendPath *cheapest = (AppendPath *) plain_path(rel, NIL);
+	List *members = NIL;
+	ListCell *each;
+
+	if (cheapest == NULL || !IsA(cheapest, AppendPath))
 		return;
-	if (rel->part_scheme != NULL)
-		bb_add_partition_bounds(root, rel);
-	if (entry->inh || (entry->relkind != RELKIND_RELATION && entry->relkind != RELKIND_MATVIEW))
+	foreach (each, cheapest->subpaths)
+	{
+		Path *member = lfirst(each);
+		Path *plain = IsA(member, CustomPath) ? plain_path(member->parent, NIL) : member;
+
+		if (plain == NULL)
+			return;
+		members = lappend(members, plain);
+	}
+	offer(rel, (Path *) create_append_path(root, rel, members, NIL, NIL, NULL, 0, false, -1));
+}
+
+static void
+add_paths(PlannerInfo *root, RelOptInfo *rel, const RangeTblEntry *entry)
+{
+	bool restricts = has_test(rel, rel->baserestrictinfo);
+	List *offered = NIL;
+	ListCell *each;
+
+	if ((!restricts && !has_test(rel, rel->joininfo)) || IS_DUMMY_REL(rel))
+		return;
+	if (entry->inh && IS_OTHER_REL(rel))
+		keep_plain_append(root, rel);
+	if (entry->inh)
+		bb_prune_partitions(root, rel);
+	if (!is_plain_heap(rel, entry))
 		return;
 
 	/* WHERE CURRENT OF can be run only by a TID scan. */
 	foreach (each, rel->baserestrictinfo)
 		if (IsA(lfirst_node(RestrictInfo, each)->clause, CurrentOfExpr))
 			return;
-	foreach (each, rel->baserestrictinfo)
-		offer(root, rel, entry->relid, lfirst(each), false);
+	if (restricts)
+		offer_whole_table(root, rel);
 	foreach (each, rel->joininfo)
-		offer(root, rel, entry->relid, lfirst(each), true);
+		if (bb_has_scan_test(lfirst_node(RestrictInfo, each)->clause, rel->relid) &&
+			join_clause_is_movable_to(lfirst(each), rel))
+			offered = offer_for_join(root, rel, lfirst(each), offered);
+}
+
+/* Another extension's hook sees our paths as it does the server's, and can remove or wrap them. */
+static void
+add_paths_first(PlannerInfo *root, RelOptInfo *rel, Index number, RangeTblEntry *entry)
+{
+	if (enable_scan)
+		add_paths(root, rel, entry);
+	if (previous_hook != NULL)
+		previous_hook(root, rel, number, entry);
 }
 
 void
@@ -262,6 +354,7 @@ bb_scan_init(void)
 	DefineCustomBoolVariable("bitbloom.enable_scan", "Lets the planner use the membership scan.",
 							 NULL, &enable_scan, true, PGC_USERSET, GUC_EXPLAIN, NULL, NULL, NULL);
 	RegisterCustomScanMethods(&bb_scan_methods);
+	RegisterCustomScanMethods(&bb_choice_methods);
 	previous_hook = set_rel_pathlist_hook;
-	set_rel_pathlist_hook = add_paths;
+	set_rel_pathlist_hook = add_paths_first;
 }

@@ -1,50 +1,56 @@
 /*
- * The membership scan: a plan node for "column <@ set" that drops rows before any other work is
- * done on them. It reads the table a page at a time and probes the page's keys as one batch, or, if
- * the set turns out to be a small bitmap, finds the rows through a btree.
+ * The membership scan: a plan node that drops the rows whose key is not in a set before any other
+ * work is done on them. It reads the table a page at a time and tests the page's keys as one batch,
+ * or, if a set turns out to be a small bitmap, finds the rows through a btree.
  *
+ * Planning:
+ *	clauses.c		finds the membership tests in a table's clauses
+ *	indexes.c		finds the indexes that a test can drive
+ *	costs.c			says what a scan costs, and up to which size of set it beats another path
  *	paths.c			offers it to the planner
- *	partitions.c	lets the server prune partitions by a bitmap's bounds
- *	node.c			runs it
- *	tester.c		tests keys against the set
- *	index_search.c	finds rows through the index, and decides whether that pays
+ *	plan.c			turns the path into a plan
+ *	partitions.c	lets the server prune partitions by a bitmap's members
+ *	choice.c		a node that picks the scan or another path once the set's size is known
+ *	relay.c			what nodes that hand on a child's rows share
+ *
+ * Running:
+ *	node.c			the node itself
+ *	conditions.c	applies the clauses to a page or a row, in a safe and quick order
+ *	pages.c			reads the table a page at a time
+ *	key_test.c		reads keys from rows, for any test of keys
+ *	member_test.c	the key test for "key <@ set"
+ *	shared_set.c	computes and prepares each set once for the whole statement
+ *	index_search.c	decides whether an index pays, and fetches its rows
+ *	index_walk.c	goes through the index's entries for a set's members
  */
 #ifndef BB_SCAN_H
 #define BB_SCAN_H
 
 #include "pg/compat.h"
 
+#include "nodes/execnodes.h"
 #include "nodes/extensible.h"
-
-#include "pg/planner/membership.h"
 
 #define BB_SCAN_NAME "Membership"
 
-/* The plan's custom_exprs is the clause alone, and its custom_private these constants. */
-enum
-{
-	BB_PLAN_INDEX, /* oid; InvalidOid for none */
-	BB_PLAN_ROWS,  /* double precision: the table's size, as the planner saw it */
-	BB_PLAN_PAGES,
-	BB_PLAN_KEY_ONLY /* boolean: the query needs no other column of the table */
-};
-
-/*
- * The time of each step, in that of testing one row of a page, with the data in memory. Out of
- * memory the index is no worse off, since it visits a subset of the same pages in the same order.
- */
-#define BB_PAGE_EFFORT 40.0
-#define BB_DESCENT_EFFORT 70.0
-#define BB_FETCH_EFFORT 15.0
+/* The time of each step, in nanoseconds, with the data in memory. Only their ratios matter. */
+#define BB_PAGE_EFFORT 400.0
+#define BB_TEST_EFFORT 5.0	/* for a row of a page */
+#define BB_PASS_EFFORT 30.0 /* for handing on a row that passes */
+#define BB_DESCENT_EFFORT 900.0
+#define BB_FETCH_EFFORT 200.0
 
 extern void bb_scan_init(void);
 
-/* Whether the clause tests a column of this relation against one set for all its rows. */
-extern bool bb_scannable(PlannerInfo *root, RelOptInfo *rel, RestrictInfo *clause,
-						 BbMembership *membership);
-
-extern void bb_add_partition_bounds(PlannerInfo *root, RelOptInfo *rel);
-
 extern const CustomScanMethods bb_scan_methods;
+
+/* For a scan that has not started: whether an index will give it no more than so many rows. */
+extern bool bb_scan_is_short(PlanState *scan, double most);
+
+static inline bool
+bb_is_scan(const Plan *plan)
+{
+	return IsA(plan, CustomScan) && ((const CustomScan *) plan)->methods == &bb_scan_methods;
+}
 
 #endif
