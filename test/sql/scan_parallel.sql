@@ -41,7 +41,7 @@ RESET max_parallel_workers;
 -- A set that turns out to be small is not worth starting a worker for.
 SELECT name, node -> 'Workers Launched' AS workers FROM sets, plan_nodes(format(
 	'SELECT sum(loose) FROM facts WHERE id <@ (SELECT b FROM sets WHERE name = %L)', name)) node
-WHERE node ? 'Params Evaluated' ORDER BY 1;
+WHERE node ? 'Workers Launched' AND node::text ~ 'Membership' ORDER BY 1;
 
 -- The Gather is run again for each outer row.
 SET enable_material = off;

@@ -62,7 +62,8 @@ SELECT result.*, tables_read(query) FROM unnest('{listed,hashed}'::text[]) sourc
 	format($$SELECT * FROM %s WHERE id <@ (SELECT '{8,9,70000}'::bitmap)$$, source) query,
 	compare(query) result;
 
--- With any mix of levels, no more partitions are read than for a list of constants.
+-- With any mix of levels, no more partitions are read than for a list of constants. But at run
+-- time the server keeps an inner default partition for members that lie outside its parent.
 CREATE TABLE mixed (id bigint, kind integer) PARTITION BY RANGE (id);
 CREATE TABLE mixed_low PARTITION OF mixed FOR VALUES FROM (MINVALUE) TO (20) PARTITION BY HASH (id);
 CREATE TABLE mixed_low_0 PARTITION OF mixed_low FOR VALUES WITH (MODULUS 2, REMAINDER 0);
@@ -79,7 +80,7 @@ CREATE TABLE mixed_rest PARTITION OF mixed DEFAULT;
 INSERT INTO mixed SELECT id, id % 2 FROM generate_series(0, 59) id;
 CREATE TABLE draws AS SELECT bitmap_sample('{0..59}', 1 + seed % 5, seed) AS b FROM generate_series(1, 60) seed;
 SELECT bool_and(rows = bitmap_cardinality(b)) AS all_found,
-	bool_and(string_to_array(tables_read(query), ' ') <@ ARRAY(SELECT node ->> 'Relation Name'
+	bool_and(string_to_array(tables_read(query), ' ') <@ ARRAY(SELECT 'mixed_high_rest' UNION SELECT node ->> 'Relation Name'
 		FROM plan_nodes(format('SELECT * FROM mixed WHERE id = ANY (%L)', b::bigint[])) node)) AS no_more_read
 FROM draws, format('SELECT * FROM mixed WHERE id <@ (SELECT %L::bitmap)', b) query, compare(query);
 

@@ -15,7 +15,7 @@ CREATE TEMPORARY TABLE arguments (label text, expressions text[]);
 INSERT INTO arguments VALUES
 	('bitmap', '{large_set,"CASE WHEN n > 1 THEN small_set END"}'),
 	('bloom', '{blocked,classic,"CASE WHEN n > 1 THEN cuckoo END"}'),
-	('countmin', '{"CASE WHEN n > 1 THEN sketch END"}'),
+	('countmin', '{sketch,"CASE WHEN n > 1 THEN sketch END"}'),
 	('smallint', '{n::smallint}'), ('integer', '{n}'), ('bigint', '{2::bigint}'), ('boolean', '{true}'),
 	('smallint[]', '{ARRAY[n]::smallint[]}'), ('integer[]', '{ARRAY[n]}'), ('bigint[]', '{ARRAY[n]::bigint[]}'),
 	('anycompatible', '{"nullif(n, 2)"}'), ('anycompatiblearray', '{"ARRAY[n, NULL]"}'),
