@@ -34,7 +34,7 @@
 #define BB_ASSERT(condition)                                                                       \
 	(bb_likely(condition) ? (void) 0 : bb_assertion_failed(#condition, __FILE__, __LINE__))
 #else
-#define BB_ASSERT(condition) ((void) sizeof(!(condition)))
+#define BB_ASSERT(condition) ((void) (false && (condition)))
 #endif
 
 #pragma GCC visibility push(hidden)

@@ -242,24 +242,25 @@ explain_indexes(const ScanNode *node, ExplainState *output)
 {
 	ScanDirection order = node->plan->order;
 	List *names = NIL;
+	StringInfoData text;
 	ListCell *each;
 
+	initStringInfo(&text);
 	foreach (each, bb_plan_private(node->base.ss.ps.plan, BB_PLAN_DRIVERS))
-		names = lappend(names, get_rel_name(((BbDriverPlan *) bb_unpack(lfirst(each)))->index));
-	if (!ScanDirectionIsNoMovement(order))
-		ExplainPropertyText("Index for Order",
-							psprintf("%s, %s", (char *) linitial(names),
-									 ScanDirectionIsForward(order) ? "ascending" : "descending"),
-							output);
-	else if (names != NIL)
 	{
-		StringInfoData text;
+		Oid index = ((BbDriverPlan *) bb_unpack(lfirst(each)))->index;
 
-		initStringInfo(&text);
-		foreach (each, names)
-			appendStringInfo(&text, "%s%s", text.len > 0 ? ", " : "", (char *) lfirst(each));
-		ExplainPropertyText("Index for Small Sets", text.data, output);
+		if (!list_member_oid(names, index))
+			appendStringInfo(&text, "%s%s", names != NIL ? ", " : "", get_rel_name(index));
+		names = lappend_oid(names, index);
 	}
+	if (!ScanDirectionIsNoMovement(order))
+		appendStringInfoString(&text,
+							   ScanDirectionIsForward(order) ? ", ascending" : ", descending");
+	if (names != NIL)
+		ExplainPropertyText(ScanDirectionIsNoMovement(order) ? "Index for Small Sets"
+															 : "Index for Order",
+							text.data, output);
 }
 
 static const char *

@@ -108,10 +108,13 @@ challenge(const BbProspect *prospect, Path *ours, Path *rival)
 	{
 		RestrictInfo *clause = lfirst(each);
 		List *tests = bb_listing_tests(clause->clause, prospect->rel->relid);
-		const BbMembership *test =
-			tests == NIL ? NULL : &((BbScanTest *) linitial(tests))->membership;
 
-		if (list_length(tests) != 1 || contain_subplans((Node *) test->set))
+		if (list_length(tests) != 1)
+			continue;
+
+		const BbMembership *test = &((BbScanTest *) linitial(tests))->membership;
+
+		if (contain_subplans((Node *) test->set))
 			continue;
 
 		double rows = Min(bb_break_even(prospect, clause, ours, rival), PG_INT32_MAX);
