@@ -78,7 +78,6 @@ WHERE meets(added, probed) <> 0;
 
 -- Nested rows, whose fields a filter does not record: each pair that SQL calls equal meets, in every
 -- kind of nesting, and no other pair does.
-SET TimeZone = 'Asia/Tokyo';
 CREATE FUNCTION equal(a text, b text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
 	result boolean;
@@ -89,32 +88,50 @@ END $$;
 CREATE TABLE fields AS
 SELECT 1 AS sort, unnest(ARRAY['2', '2.0::real', '0.1', '0.1::float8', '1152921504606846976', '2::float8 ^ 60',
 	$$'NaN'::numeric$$, $$'NaN'::real$$]) AS field
-UNION ALL SELECT 2, unnest(ARRAY[$$date '1999-03-01'$$, $$timestamp '1999-03-01'$$, $$timestamptz '1999-03-01'$$,
-	$$timestamp '2024-03-01 20:30'$$, $$timestamptz '2024-03-01 11:30Z'$$, $$date 'infinity'$$,
-	$$timestamptz 'infinity'$$]);
+UNION ALL SELECT 2, unnest(ARRAY[$$date '1999-03-01'$$, $$timestamp '1999-03-01'$$, $$timestamp '1999-03-01 20:30'$$,
+	$$date '999999-01-01'$$, $$date 'infinity'$$, $$timestamp 'infinity'$$]);
 SELECT count(*) FILTER (WHERE is_equal) AS equal_pairs,
 	array_agg((added, probed)) FILTER (WHERE meets(added, probed) <> 5 * is_equal::integer) AS wrong
 FROM fields a JOIN fields b USING (sort), equal(a.field, b.field) is_equal,
 	unnest(ARRAY[$$ROW(1, ROW(%s, 'a', 3))$$, 'ARRAY[ROW(ARRAY[%1$s]), ROW(ARRAY[%1$s])]',
 		'ROW(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, ROW(ROW(%s)))']) nesting,
 	format(nesting, a.field) added, format(nesting, b.field) probed;
-RESET TimeZone;
 CREATE TYPE two AS (a float8, b integer);
 CREATE TYPE five AS (a integer, b integer, c integer, d integer, e float8);
 SELECT meets('ROW(ROW(1, 2.5::float8, 3, 4::real))', 'ROW(ROW(1::real, 2.5, 3, 4))') AS mixed,
-	meets('ROW(ROW(1, 2))', 'ROW(ROW(1, 2)::two)') AS named,
+	meets('ROW(ROW(1, 2)::two)', 'ROW(ROW(1, 2))') AS named,
 	meets('ROW(ROW(1, 2, 3, 4, 5))', 'ROW(ROW(1, 2, 3, 4, 5))') AS many,
 	meets('ROW(ROW(1, 2, 3, 4, 5)::five)', 'ROW(ROW(1, 2, 3, 4, 6)::five)') AS many_absent,
 	meets($$ROW(ROW(1, '/page/1'))$$, $$ROW(ROW(1e999, 'may'))$$) AS strings_absent;
 SELECT bloom_remove(bloom_agg(key, 9, 1e-9, 'counting'), ROW(ROW(1))) @> ROW(ROW(1::real)) AS removed,
-	countmin_estimate(countmin_add(countmin_agg(key, 3), ROW(ROW(1))), ROW(ROW(1.0))) AS four
+	countmin_estimate(countmin_agg(key, 3), ROW(ROW(1.0))) AS three
 FROM (VALUES (ROW(ROW(1::real)))) v (key);
 CREATE TABLE numbers AS SELECT generate_series(1, 2000) AS n;
 SELECT count(*) AS scanned FROM numbers
 WHERE (SELECT bloom_agg(ROW(n, ROW(n::float8)), NULL, 1e-9) FROM numbers WHERE n <= 700) @> ROW(n, ROW(n));
 
+-- The time zone changes nothing. Here 12:00Z is 13:00 on the clock.
+SET TimeZone = 'Europe/Berlin';
+SELECT meets($$ROW(1, ROW(timestamptz '2024-01-01 13:00Z'))$$, $$ROW(1, ROW(timestamptz '2024-01-01 12:00Z'))$$) AS absent;
+WITH hours (key) AS (SELECT ROW(1, ROW(timestamptz '2024-01-01 12:00Z' + n * interval '1 hour')) FROM generate_series(0, 1) n)
+SELECT countmin_estimate((SELECT countmin_agg(key) FROM hours), key) AS one,
+	bloom_remove((SELECT bloom_agg(key, 9, 1e-9, 'counting') FROM hours), key) @> key AS kept
+FROM hours;
+RESET TimeZone;
+
+-- Nested rows of the types that were added are never refused. Named ones keep the stated bounds.
+SELECT meets('ROW(1, ROW(1, now(), now()))', 'ROW(1, ROW(2, now(), now()))') AS times,
+	meets('ROW(ROW(1, 2, 3, 4, 5))', 'ROW(ROW(1, 2, 3, 4, 6))') AS many;
+CREATE TYPE four AS (a integer, b integer, c integer, d integer);
+WITH built (f, s) AS MATERIALIZED (
+	SELECT bloom_agg(ROW(1, ROW(i, i, i, i)::four)), countmin_agg(ROW(1, ROW(i, i, i, i)::four))
+	FROM generate_series(1, 20000) i)
+SELECT avg((f @> ROW(1, ROW(-i, i, i, i)::four))::integer) < 0.015 AS within_fpp,
+	avg((countmin_estimate(s, ROW(1, ROW(i, i, i, i)::four)) NOT BETWEEN 1 AND 21)::integer) < 0.01 AS within_epsilon,
+	avg((countmin_estimate(s, ROW(1, ROW(i, i, i, i))) NOT BETWEEN 1 AND 21)::integer) < 0.01 AS anonymous_too
+FROM built, generate_series(1, 5000) i;
+
 -- Where an equal key cannot be ruled out, the answer is an error.
-SELECT bloom_agg(ROW(ROW(1, 2, 3, 4, 5::float8))) @> ROW(ROW(1, 2, 3, 4, 5));
 SELECT bloom_agg('ab  '::varchar, 9, 1e-9, 'classic') @> 'ab'::char(3);
 SELECT bloom_add(bloom_agg(ROW(ROW(1))), ROW(ROW('2')));
 CREATE FUNCTION is_refused(literal text) RETURNS boolean LANGUAGE plpgsql AS $$

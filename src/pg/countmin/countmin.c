@@ -138,11 +138,12 @@ bb_sql_countmin_estimate(PG_FUNCTION_ARGS)
 
 		int count = bb_hash_all_readings(hasher, key, hashes);
 
+		/* The greatest, since a sum would add up the readings' errors too. */
 		for (int i = 0; i < count; i++)
 		{
-			int64 more = bb_countmin_estimate(&sketch, &window, hashes[i].first);
+			int64 of_reading = bb_countmin_estimate(&sketch, &window, hashes[i].first);
 
-			estimate += Min(more, sketch.total - estimate);
+			estimate = Max(estimate, of_reading);
 		}
 	}
 	bb_window_close(&window);

@@ -250,7 +250,7 @@ static void
 encode_reading(BbHasher *hasher, Datum key, bool other, BbKeyBytes *bytes)
 {
 	BbEncoder *encoder = &hasher->encoder;
-	BbReadings readings = {.current = BB_OWN_READING, .count = 1};
+	BbReadings readings = {0};
 	BbPlace whole = {.readings = hasher->scheme == BB_SCHEME_PUBLIC ? NULL : &readings};
 
 	bb_encode(encoder, key, trims(hasher) != (other && encoder->as == BB_FAMILY_STRING), &whole,
@@ -382,27 +382,16 @@ hash_nested(BbHasher *hasher, Datum key, BbReadings *readings)
 
 /*
  * SQL compares nested rows only if their fields have the very same types. So when readings are too
- * many, the rows whose types were declared are taken at their word.
+ * many, the key is taken as it is.
  */
 static int
 hash_other_nested(BbHasher *hasher, Datum key, BbHash *hashes)
 {
-	BbReadings readings = {.current = BB_OWN_READING, .count = 1};
+	BbReadings readings = {0};
 	BbHash own = hash_nested(hasher, key, &readings);
 	int count = 0;
 
-	if (readings.count > BB_MOST_READINGS)
-	{
-		readings = (BbReadings){.current = BB_OWN_READING, .count = 1, .trusts_named_types = true};
-		(void) hash_nested(hasher, key, &readings);
-	}
-	if (readings.count > BB_MOST_READINGS)
-		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
-				errmsg("cannot tell which types the fields of a nested row were added as"),
-				errdetail("Its numbers and times can be read in over %d ways.", BB_MOST_READINGS),
-				errhint("Cast the nested row to a composite type that has the fields of the keys "
-						"that were added, or use one flat row."));
-	while (readings.count > 1 && ++readings.current < readings.count)
+	while (!readings.are_too_many && ++readings.current < 1 << readings.field_count)
 	{
 		BbHash hash = hash_nested(hasher, key, &readings);
 		bool is_new = hash.first != own.first;

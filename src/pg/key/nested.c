@@ -62,29 +62,21 @@ check_untyped(const char *literal)
 				errhint("Cast the field, to text if it is a string."));
 }
 
-/* Which of these families the field has in the current reading. */
-static BbFamily
-choose(const BbPlace *place, BbFamily own, const BbFamily *families, int count)
+/* Whether the current reading gives the field its other family. */
+static bool
+is_switched(const BbPlace *place, BbFamily own)
 {
 	BbReadings *readings = place->readings;
-	uint64 field = place->path + families[0];
+	uint64 field = place->path + own;
 
-	if (readings->trusts_named_types && place->nested_row != RECORDOID)
-		return own;
 	for (int i = 0; i < readings->field_count; i++)
 		if (readings->fields[i] == field)
-			return readings->current == BB_OWN_READING
-					   ? own
-					   : families[readings->current / readings->units[i] % count];
-	if (readings->count * count > BB_MOST_READINGS)
-	{
-		readings->count = BB_MOST_READINGS + 1;
-		return own;
-	}
-	readings->fields[readings->field_count] = field;
-	readings->units[readings->field_count++] = readings->count;
-	readings->count *= count;
-	return own;
+			return (readings->current >> i & 1) != 0;
+	if (readings->field_count == BB_MOST_VARYING_FIELDS)
+		readings->are_too_many = true;
+	else
+		readings->fields[readings->field_count++] = field;
+	return false;
 }
 
 /* Of the numbers that round to the float: the whole one, or else the one with the fewest digits. */
@@ -102,77 +94,57 @@ float_to_number(Oid *type, Datum *value)
 }
 
 static BbFamily
-read_number(const BbPlace *place, BbFamily own, Oid *type, Datum *value)
+switch_number(BbFamily own, Oid *type, Datum *value)
 {
-	static const BbFamily families[] = {BB_FAMILY_NUMBER, BB_FAMILY_FLOAT};
-	BbFamily as = choose(place, own, families, lengthof(families));
-
-	if (as != own && own == BB_FAMILY_FLOAT)
+	if (own == BB_FAMILY_FLOAT)
+	{
 		float_to_number(type, value);
-	else if (as != own && *type == NUMERICOID)
+		return BB_FAMILY_NUMBER;
+	}
+	if (*type == NUMERICOID)
 	{
 		/* Unlike the server's cast, this raises no error for a number out of range. */
 		*value = Float8GetDatum(strtod(numeric_normalize(DatumGetNumeric(*value)), NULL));
 		*type = FLOAT8OID;
 	}
-	return as;
+	return BB_FAMILY_FLOAT;
 }
 
-/* The value on the session's clock, which is how SQL compares the three types. */
-static bool
-to_local_time(BbFamily family, Datum value, Timestamp *local)
-{
-	struct pg_tm parts;
-	fsec_t fraction;
-	int zone;
-	int overflow = 0;
-
-	*local = family == BB_FAMILY_DATE
-				 ? date2timestamp_opt_overflow(DatumGetDateADT(value), &overflow)
-				 : DatumGetTimestamp(value);
-	if (family != BB_FAMILY_TIMESTAMPTZ || TIMESTAMP_NOT_FINITE(*local))
-		return overflow == 0;
-	return timestamp2tm(*local, &zone, &parts, &fraction, NULL, NULL) == 0 &&
-		   tm2timestamp(&parts, fraction, NULL, local) == 0;
-}
-
-/* A value that has no equal in the chosen family stays as it is. */
+/* A value that has no equal in the other family stays as it is. */
 static BbFamily
-read_time(const BbPlace *place, BbFamily own, Oid *type, Datum *value)
+switch_time(BbFamily own, Oid *type, Datum *value)
 {
-	static const BbFamily families[] = {BB_FAMILY_DATE, BB_FAMILY_TIMESTAMP, BB_FAMILY_TIMESTAMPTZ};
-	BbFamily as = choose(place, own, families, lengthof(families));
-	Timestamp time;
-	int overflow = 0;
-
-	if (as == own || !to_local_time(own, *value, &time))
-		return own;
-	if (as == BB_FAMILY_DATE)
+	if (own == BB_FAMILY_DATE)
 	{
-		if (!TIMESTAMP_NOT_FINITE(time) && time % USECS_PER_DAY != 0)
+		int overflow;
+		Timestamp midnight = date2timestamp_opt_overflow(DatumGetDateADT(*value), &overflow);
+
+		if (overflow != 0)
 			return own;
-		*type = DATEOID;
-		*value = DirectFunctionCall1(timestamp_date, TimestampGetDatum(time));
-		return as;
+		*type = TIMESTAMPOID;
+		*value = TimestampGetDatum(midnight);
+		return BB_FAMILY_TIMESTAMP;
 	}
-	if (as == BB_FAMILY_TIMESTAMPTZ)
-		time = timestamp2timestamptz_opt_overflow(time, &overflow);
-	if (overflow != 0)
+
+	Timestamp time = DatumGetTimestamp(*value);
+
+	if (!TIMESTAMP_NOT_FINITE(time) && time % USECS_PER_DAY != 0)
 		return own;
-	*type = as == BB_FAMILY_TIMESTAMP ? TIMESTAMPOID : TIMESTAMPTZOID;
-	*value = TimestampGetDatum(time);
-	return as;
+	*type = DATEOID;
+	*value = DirectFunctionCall1(timestamp_date, *value);
+	return BB_FAMILY_DATE;
 }
 
 BbFamily
 bb_read_nested(const BbPlace *place, BbFamily family, Oid *type, Datum *value)
 {
+	if (place->nested_row != RECORDOID)
+		return family;
 	if (*type == UNKNOWNOID)
 		check_untyped(DatumGetCString(*value));
-	if (family == BB_FAMILY_NUMBER || family == BB_FAMILY_FLOAT)
-		return read_number(place, family, type, value);
-	if (family == BB_FAMILY_DATE || family == BB_FAMILY_TIMESTAMP ||
-		family == BB_FAMILY_TIMESTAMPTZ)
-		return read_time(place, family, type, value);
+	if ((family == BB_FAMILY_NUMBER || family == BB_FAMILY_FLOAT) && is_switched(place, family))
+		return switch_number(family, type, value);
+	if ((family == BB_FAMILY_DATE || family == BB_FAMILY_TIMESTAMP) && is_switched(place, family))
+		return switch_time(family, type, value);
 	return family;
 }

@@ -2,8 +2,11 @@
  * The fields of rows that lie within a row or an array.
  *
  * A key type does not record their families, so a key cannot be converted to what was added before
- * it. A probe tries every reading instead: each number as a number and as a float, and each date or
- * time as all three types that SQL compares. The rows of an array are read alike.
+ * it. A probe of an anonymous row tries every reading instead: each number as a number and as a
+ * float, and each date or timestamp as both. The rows of an array are read alike.
+ *
+ * A named composite type is taken at its word, as SQL takes it. A timestamptz has no other reading,
+ * since that would depend on the session's time zone.
  */
 #ifndef BB_NESTED_H
 #define BB_NESTED_H
@@ -12,22 +15,17 @@
 
 #include "core/key/key_type.h"
 
-/* Each reading is another chance of a false positive. A field at least doubles their number. */
+/* Each reading is another chance of a false positive. A field doubles their number. */
 #define BB_MOST_VARYING_FIELDS 4
 #define BB_MOST_READINGS (1 << BB_MOST_VARYING_FIELDS)
 
-/* The reading in which every field has its own family. */
-#define BB_OWN_READING (-1)
-
-/* Encoding a key in its own reading finds the fields that vary, and so counts the readings. */
+/* Encoding a key in its own reading, which is 0, finds the fields that vary. */
 typedef struct BbReadings
 {
-	int current; /* BB_OWN_READING, or a number with a digit for each field */
-	int count;	 /* past BB_MOST_READINGS, it is no longer exact */
-	bool trusts_named_types;
+	int current; /* a bit for each field, set if it is read as its other family */
+	bool are_too_many;
 	int field_count;
 	uint64 fields[BB_MOST_VARYING_FIELDS];
-	int units[BB_MOST_VARYING_FIELDS]; /* of their digits */
 } BbReadings;
 
 /* Where a value lies in its key. */
