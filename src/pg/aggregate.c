@@ -1,5 +1,7 @@
 #include "pg/aggregate.h"
 
+#include "executor/executor.h"
+
 #include "core/base/host.h"
 
 void
@@ -15,6 +17,50 @@ bb_parameter_changed(const char *name, const char *hint)
 	bb_fail(BB_BAD_PARAMETER, "aggregate parameter changes within a group",
 			hint != NULL ? hint : "Pass the same value for every row, or group by it.",
 			"Parameter \"%s\" differs from an earlier row's.", name);
+}
+
+/* The node whose columns this one's OUTER_VARs stand for. */
+static const Plan *
+input_of(const Plan *plan)
+{
+	List *inputs = IsA(plan, Append)		? ((const Append *) plan)->appendplans
+				   : IsA(plan, MergeAppend) ? ((const MergeAppend *) plan)->mergeplans
+											: NIL;
+
+	return inputs != NIL ? linitial(inputs) : outerPlan(plan);
+}
+
+const Aggref *
+bb_aggregate_call(FunctionCallInfo fcinfo)
+{
+	const Aggref *call = AggGetAggref(fcinfo);
+
+	if (call == NULL || !DO_AGGSPLIT_COMBINE(call->aggsplit))
+		return call;
+
+	const Plan *plan = ((PlanState *) fcinfo->context)->plan;
+	const Expr *state = linitial_node(TargetEntry, call->args)->expr;
+
+	while (IsA(state, Var) && ((const Var *) state)->varno == OUTER_VAR &&
+		   (plan = input_of(plan)) != NULL)
+		state =
+			list_nth_node(TargetEntry, plan->targetlist, ((const Var *) state)->varattno - 1)->expr;
+	return IsA(state, Aggref) ? (const Aggref *) state : NULL;
+}
+
+bool
+bb_aggregate_constant(FunctionCallInfo fcinfo, const Aggref *call, int number, NullableDatum *value)
+{
+	ExprContext *context = ((PlanState *) fcinfo->context)->ps_ExprContext;
+	Expr *argument = list_nth_node(TargetEntry, call->args, number)->expr;
+
+	while (IsA(argument, RelabelType))
+		argument = ((RelabelType *) argument)->arg;
+	if (!IsA(argument, Const) && !IsA(argument, Param))
+		return false;
+	value->value = ExecEvalExpr(ExecInitExprWithParams(argument, context->ecxt_param_list_info),
+								context, &value->isnull);
+	return true;
 }
 
 bytea *

@@ -4,6 +4,8 @@
 
 #include "pg/compat.h"
 
+#include "nodes/primnodes.h"
+
 /* The memory that the aggregate's state lives in. */
 static inline MemoryContext
 bb_aggregate_memory(FunctionCallInfo fcinfo)
@@ -36,6 +38,16 @@ bb_saved_state_arg(FunctionCallInfo fcinfo)
 {
 	return PG_ARGISNULL(1) ? NULL : (const uint8_t *) VARDATA_ANY(PG_GETARG_POINTER(1));
 }
+
+/*
+ * For a final function: the aggregate's call as it was written, which a parallel plan keeps only in
+ * its partial stage. NULL in a window, or where the plan does not show it.
+ */
+extern const Aggref *bb_aggregate_call(FunctionCallInfo fcinfo);
+
+/* The value of one of that call's arguments, from 0. False unless it is a constant or parameter. */
+extern bool bb_aggregate_constant(FunctionCallInfo fcinfo, const Aggref *call, int number,
+								  NullableDatum *value);
 
 /* Room for a worker's state. It is never stored, so its limit is the server's 1 GB. */
 extern bytea *bb_saved_state(size_t size);

@@ -13,7 +13,7 @@ FROM tags, unnest(ARRAY['paid', 'Paid', ' ((paid)) ', 'paid&"San José"', 'paid 
 	'paid - ("San José" - city:köln_2.0)', '"say ""hi""" | ""', 'paid | void', 'paid # paid']) WITH ORDINALITY f (formula, n)
 GROUP BY n, formula ORDER BY n;
 SELECT bitmap_segment_agg(tag, b, E'paid\r\n\t- "e-mail"\r\n') AS pasted FROM tags;
-SELECT bitmap_segment_agg(tag, b, 'paid') AS no_rows FROM tags WHERE false;
+SELECT bitmap_segment_agg(tag, b, 'paid', true) AS no_rows FROM tags WHERE false;
 SELECT tag, bitmap_segment_agg(tag, b, 'paid - "e-mail"', true) OVER (ORDER BY tag DESC, b) FROM tags
 WHERE tag IN ('paid', 'e-mail');
 
@@ -28,6 +28,18 @@ SELECT call, outcome('SELECT ' || call || ' FROM tags') FROM unnest(ARRAY[
 SELECT plan_has($$SELECT bitmap_cardinality(bitmap_segment_agg(tag, b, 'x', true)) FROM tags$$,
 	'bitmap_segment_cardinality_agg') AS fused;
 
+-- So it is over no rows, and over rows with no tag.
+SELECT call, outcome(format('SELECT %s FROM tags WHERE tag = ''none''', call)) AS no_rows,
+	outcome(format('SELECT %s FROM tags WHERE tag IS NULL', call)) AS null_tags
+FROM unnest(ARRAY[$$bitmap_segment_agg(tag, b, 'x')$$, $$bitmap_cardinality(bitmap_segment_agg(tag, b, 'x'))$$,
+	$$bitmap_segment_agg(tag, b, (SELECT 'x'), (SELECT false))$$, $$bitmap_segment_agg(tag, b, 'x', (SELECT true))$$,
+	$$bitmap_segment_agg(tag, b, coalesce(tag, 'x'))$$, $$bitmap_segment_agg(tag, b, '(((', true)$$]) call;
+SET plan_cache_mode = force_generic_plan;
+PREPARE of_no_rows (varchar, boolean) AS SELECT bitmap_segment_agg(tag, b, $1, $2) FROM tags WHERE tag = $1;
+EXECUTE of_no_rows('opt_out', true);
+EXECUTE of_no_rows('opt_out', false);
+RESET plan_cache_mode;
+
 -- Tags match as their collation compares them. Without ICU every collation goes by bytes.
 DO $$
 BEGIN
@@ -41,6 +53,14 @@ BEGIN
 		FROM tags) = '{2,100}';
 	ASSERT (SELECT bitmap_segment_agg(tag COLLATE caseless, b, 'paid & PAID & Paid') FROM tags) = '{1..4,9,100}';
 	ASSERT outcome($q$SELECT bitmap_segment_agg(tag COLLATE caseless, b, 'paid - páid') FROM tags$q$) ~ '^42704';
+
+	-- Where the formula's collation conflicts, the tag's holds. A window cannot tell it, and refuses.
+	CREATE TEMP TABLE conflicting ON COMMIT DROP AS
+	SELECT tag COLLATE caseless, tag COLLATE "POSIX" AS exact, b, 'paid'::text COLLATE "C" AS formula FROM tags;
+	ASSERT (SELECT bitmap_segment_agg(tag, b, formula) FROM conflicting) = '{1..4,9,100}';
+	ASSERT (SELECT bitmap_segment_agg(tag, b, formula::name) FROM conflicting) = '{1..4,9,100}';
+	ASSERT (SELECT bitmap_segment_agg(exact, b, formula) OVER () FROM conflicting LIMIT 1) = '{1..4,9}';
+	ASSERT outcome('SELECT bitmap_segment_agg(tag, b, formula) OVER () FROM conflicting LIMIT 1') ~ '^42P22';
 END $$;
 
 -- Against plain SQL, with each tag spread over many rows.
@@ -59,6 +79,9 @@ SELECT plan_has('TABLE segment', 'Partial');
 SELECT b::bigint[] = ids AS same FROM segment, wanted;
 SELECT outcome(format($$SELECT bitmap_segment_agg(name, CASE WHEN name = 'one' THEN b END, %s) FROM pieces$$, rest))
 FROM unnest(ARRAY[$$'one - ends'$$, $$'one - end'$$, $$'one - end', true$$]) rest;
+SELECT plan_has(query, 'Partial'), outcome(query)
+FROM unnest(ARRAY[$$'none'$$, $$'none', false$$, $$'none', true$$]) rest,
+	format($$SELECT bitmap_segment_agg(name, b, %s) FROM pieces WHERE name = 'none'$$, rest) query;
 :serial;
 
 -- Only the named tags are fetched.
@@ -83,6 +106,12 @@ FROM unnest(ARRAY['', 'a & b | c', 'a | b # c', 'a # b - c', 'e-mail', 'a -b', '
 SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))
 FROM unnest(ARRAY[U&'\FEFFpaid', U&'paid\00A0& x', U&'\201Cpaid\201D', U&'paid \2013 x', U&'paid - \FF08void\FF09',
 	U&'paid - void\200E', E'"paid\t"']) formula;
+
+-- missing_ok excuses the words of any script, and quoted tags, but no pasted punctuation.
+SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L, true) FROM tags', formula))
+FROM unnest(ARRAY[U&'paid - void\00A0', U&'\FEFFpaid', U&'paid - \201Cvoid\201D', U&'paid\2013void',
+	U&'paid - \FF08void\FF09', U&'paid - void\200B', U&'paid - void\3000',
+	U&'paid - "a\2013b"', U&'paid - the\0301 - thé - 北京 - हिन्दी - น้ำ - コーヒー - ٣']) formula;
 
 \set ECHO none
 \i test/sql/include/bitmap_end.sql

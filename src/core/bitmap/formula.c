@@ -96,7 +96,7 @@ read_tag(Parser *parser)
 				"Unite long lists of tags with bitmap_or_agg.", "The limit is %d.",
 				BB_MAX_FORMULA_TAGS);
 	formula->tags[formula->operand_count] =
-		(BbTag){name, (uint32_t) (parser->names - name), formula->operand_count};
+		(BbTag){name, (uint32_t) (parser->names - name), formula->operand_count, first == '"'};
 	formula->operand_count++;
 	formula->terms[formula->term_count++] = (BbTerm){0};
 }
@@ -193,6 +193,7 @@ merge_equal_tags(BbFormula *formula)
 
 		if (i == 0 || compare_tags(&tag, &formula->tags[formula->tag_count - 1]) != 0)
 			formula->tags[formula->tag_count++] = tag;
+		formula->tags[formula->tag_count - 1].quoted &= tag.quoted;
 		formula->operand_tags[tag.operand] = formula->tag_count - 1;
 	}
 }

@@ -12,6 +12,7 @@ typedef struct BbTag
 	const char *name; /* not terminated */
 	uint32_t length;
 	uint32_t operand; /* one of its places in the formula */
+	bool quoted;	  /* in all of them */
 } BbTag;
 
 typedef struct BbFormula

@@ -1,12 +1,17 @@
 /* bitmap_segment_agg: a formula over tagged rows. Each tag that it names has a fold of its own. */
 #include "pg/bitmap/folding.h"
 
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
 #include "mb/pg_wchar.h"
+#include "nodes/execnodes.h"
+#include "nodes/nodeFuncs.h"
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
 
 #include "core/bitmap/formula.h"
 #include "pg/arguments.h"
+#include "pg/bitmap/words.h"
 
 #define TAG_ARG 1
 #define SET_ARG 2
@@ -15,6 +20,8 @@
 
 /* Before a saved formula: its length in 4 bytes, and missing_ok. */
 #define SAVED_HEADER 5
+
+#define MISSING_OK_HINT "If a group may lack a tag, pass true as the fourth argument, missing_ok."
 
 typedef struct Term
 {
@@ -29,6 +36,7 @@ typedef struct Segment
 
 	/* Set only if the tags' collation calls different bytes equal: the tags, in its order. */
 	const BbTag **collated;
+	Oid collation;
 	bool missing_ok;
 	uint32_t length;
 	char text[FLEXIBLE_ARRAY_MEMBER];
@@ -53,8 +61,10 @@ segment_for(FunctionCallInfo fcinfo, const char *text, uint32_t length, bool mis
 	BbFormula formula = bb_formula_parse(text, length, pg_mbstrlen_with_len);
 
 	segment = bb_alloc(sizeof(Segment) + length);
-	*segment =
-		(Segment){formula, palloc(formula.tag_count * sizeof(Term)), NULL, missing_ok, length};
+	*segment = (Segment){.formula = formula,
+						 .terms = palloc(formula.tag_count * sizeof(Term)),
+						 .missing_ok = missing_ok,
+						 .length = length};
 	memcpy(segment->text, text, length);
 	for (uint32_t i = 0; i < formula.tag_count; i++)
 		segment->terms[i] = (Term){bb_fold_begin(BB_OR), false};
@@ -74,16 +84,58 @@ collate_pointers(const void *a, const void *b, void *collation)
 	return collate(*(const BbTag *const *) a, *(const BbTag *const *) b, *(Oid *) collation);
 }
 
+static Oid
+known_collation(Oid collation)
+{
+	if (!OidIsValid(collation))
+		ereport(ERROR, errcode(ERRCODE_INDETERMINATE_COLLATION),
+				errmsg("could not determine which collation to use for the tags"),
+				errhint("Use the COLLATE clause on the tag to set the collation explicitly."));
+	return collation;
+}
+
+/* Where the collations of the tag and the formula conflict, the call has none, and the tag's holds.
+ */
+static Oid
+tag_collation(FunctionCallInfo fcinfo)
+{
+	if (OidIsValid(PG_GET_COLLATION()))
+		return PG_GET_COLLATION();
+
+	const Aggref *call = AggGetAggref(fcinfo);
+
+	if (call != NULL)
+		return known_collation(
+			exprCollation((Node *) linitial_node(TargetEntry, call->args)->expr));
+
+	/* A window does not say which of its calls this is, so bytes must do for all that it may be. */
+	ListCell *cell;
+
+	foreach (cell, castNode(WindowAggState, fcinfo->context)->funcs)
+	{
+		const WindowFunc *peer = ((WindowFuncExprState *) lfirst(cell))->wfunc;
+
+		if (OidIsValid(peer->inputcollid) || list_length(peer->args) < FORMULA_ARG ||
+			exprType(linitial(peer->args)) != TEXTOID)
+			continue;
+		if (!get_collation_isdeterministic(known_collation(exprCollation(linitial(peer->args)))))
+			return known_collation(InvalidOid);
+	}
+	return C_COLLATION_OID;
+}
+
 static void
 collate_tags(Segment *segment, FunctionCallInfo fcinfo)
 {
 	uint32_t count = segment->formula.tag_count;
-	Oid collation = PG_GET_COLLATION();
 
+	segment->collation = tag_collation(fcinfo);
+	if (get_collation_isdeterministic(segment->collation))
+		return;
 	segment->collated = MemoryContextAlloc(bb_aggregate_memory(fcinfo), count * sizeof(void *));
 	for (uint32_t i = 0; i < count; i++)
 		segment->collated[i] = &segment->formula.tags[i];
-	qsort_arg(segment->collated, count, sizeof(void *), collate_pointers, &collation);
+	qsort_arg(segment->collated, count, sizeof(void *), collate_pointers, &segment->collation);
 }
 
 static void
@@ -102,11 +154,11 @@ add_collated_row(Segment *segment, const BbTag *tag, FunctionCallInfo fcinfo)
 	uint32_t at = 0;
 
 	for (uint32_t end = count; at < end;)
-		if (collate(segment->collated[(at + end) / 2], tag, PG_GET_COLLATION()) < 0)
+		if (collate(segment->collated[(at + end) / 2], tag, segment->collation) < 0)
 			at = (at + end) / 2 + 1;
 		else
 			end = (at + end) / 2;
-	for (; at < count && collate(segment->collated[at], tag, PG_GET_COLLATION()) == 0; at++)
+	for (; at < count && collate(segment->collated[at], tag, segment->collation) == 0; at++)
 		add_row(&segment->terms[segment->collated[at] - segment->formula.tags], fcinfo);
 }
 
@@ -114,21 +166,24 @@ BB_SQL_FUNCTION(bb_sql_bitmap_segment_step);
 Datum
 bb_sql_bitmap_segment_step(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(TAG_ARG))
+	if (PG_ARGISNULL(TAG_ARG) && PG_ARGISNULL(FORMULA_ARG))
 		return bb_aggregate_return(fcinfo, bb_aggregate_state(fcinfo, 0));
 	if (PG_ARGISNULL(FORMULA_ARG))
 		bb_parameter_is_null("formula");
 
-	text *name = PG_GETARG_TEXT_PP(TAG_ARG);
 	text *formula = PG_GETARG_TEXT_PP(FORMULA_ARG);
-	BbTag tag = {.name = VARDATA_ANY(name), .length = VARSIZE_ANY_EXHDR(name)};
 	Segment *segment =
 		segment_for(fcinfo, VARDATA_ANY(formula), VARSIZE_ANY_EXHDR(formula),
 					bb_has_arg(fcinfo, MISSING_OK_ARG) && PG_GETARG_BOOL(MISSING_OK_ARG));
 
-	if (PG_ARGISNULL(0) && OidIsValid(PG_GET_COLLATION()) &&
-		!get_collation_isdeterministic(PG_GET_COLLATION()))
+	if (PG_ARGISNULL(0))
 		collate_tags(segment, fcinfo);
+	if (PG_ARGISNULL(TAG_ARG))
+		PG_RETURN_POINTER(segment);
+
+	text *name = PG_GETARG_TEXT_PP(TAG_ARG);
+	BbTag tag = {.name = VARDATA_ANY(name), .length = VARSIZE_ANY_EXHDR(name)};
+
 	if (segment->collated != NULL)
 		add_collated_row(segment, &tag, fcinfo);
 	else
@@ -203,29 +258,73 @@ bb_sql_bitmap_segment_combine(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(segment);
 }
 
-/* Taken for an empty set, a misspelt tag would silently drop an exclusion. */
+/*
+ * Taken for an empty set, a misspelt tag would silently drop an exclusion. So would punctuation
+ * that was pasted next to a tag and read as part of it, which missing_ok does not excuse.
+ */
 static void
-check_tags(const Segment *segment)
+check_missing_tag(const BbTag *tag, bool missing_ok)
 {
-	for (uint32_t i = 0; !segment->missing_ok && i < segment->formula.operand_count; i++)
-	{
-		uint32_t number = segment->formula.operand_tags[i];
-		const BbTag *tag = &segment->formula.tags[number];
+	unsigned sign = tag->quoted ? 0 : bb_first_sign(tag->name, tag->length);
 
-		if (!segment->terms[number].seen)
-			ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
-					errmsg("no row has the formula's tag %s", bb_quote(tag->name, tag->length)),
-					errhint("Check its spelling and letter case. If a group may lack a tag, pass "
-							"true as the fourth argument, missing_ok."));
+	if (missing_ok && sign == 0)
+		return;
+	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+			errmsg("no row has the formula's tag %s", bb_quote(tag->name, tag->length)),
+			sign != 0 ? errdetail("The tag includes U+%04X, which is not a letter or digit.", sign)
+					  : 0,
+			errhint("%s", sign != 0 ? "Remove the character, or type it in ASCII. If it belongs to "
+									  "the tag, put the tag in double quotes."
+									: "Check its spelling and letter case. " MISSING_OK_HINT));
+}
+
+/* The terms are NULL if there were no rows. */
+static void
+check_tags(const BbFormula *formula, const Term *terms, bool missing_ok)
+{
+	for (uint32_t i = 0; i < formula->operand_count; i++)
+	{
+		uint32_t number = formula->operand_tags[i];
+
+		if (terms == NULL || !terms[number].seen)
+			check_missing_tag(&formula->tags[number], missing_ok);
 	}
+}
+
+/* Over no rows every tag is missing, and the parameters can only be read from the plan. */
+static void
+check_no_rows(FunctionCallInfo fcinfo)
+{
+	const Aggref *call = bb_aggregate_call(fcinfo);
+	NullableDatum given = {.isnull = true};
+
+	if (call == NULL || (list_length(call->args) >= MISSING_OK_ARG &&
+						 !bb_aggregate_constant(fcinfo, call, MISSING_OK_ARG - 1, &given)))
+		return;
+
+	bool missing_ok = !given.isnull && DatumGetBool(given.value);
+
+	if (bb_aggregate_constant(fcinfo, call, FORMULA_ARG - 1, &given) && !given.isnull)
+	{
+		text *source = DatumGetTextPP(given.value);
+		BbFormula formula =
+			bb_formula_parse(VARDATA_ANY(source), VARSIZE_ANY_EXHDR(source), pg_mbstrlen_with_len);
+
+		check_tags(&formula, NULL, missing_ok);
+	}
+	else if (!missing_ok)
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT), errmsg("no row has the formula's tags"),
+				errdetail("The group has no rows."), errhint(MISSING_OK_HINT));
 }
 
 static BbExpression
 segment_expression(FunctionCallInfo fcinfo)
 {
-	check_tags(bb_aggregate_state(fcinfo, 0));
+	const Segment *segment = bb_aggregate_state(fcinfo, 0);
 
-	const Segment *segment = compact_segment(fcinfo);
+	check_tags(&segment->formula, segment->terms, segment->missing_ok);
+	(void) compact_segment(fcinfo);
+
 	BbOperand *operands = palloc(segment->formula.operand_count * sizeof(BbOperand));
 
 	for (uint32_t i = 0; i < segment->formula.operand_count; i++)
@@ -242,6 +341,8 @@ BB_SQL_FUNCTION(bb_sql_bitmap_segment_final);
 Datum
 bb_sql_bitmap_segment_final(PG_FUNCTION_ARGS)
 {
+	if (PG_ARGISNULL(0))
+		check_no_rows(fcinfo);
 	return bb_buffer_datum(PG_ARGISNULL(0) ? bb_buffer_copy(&bb_empty_bitmap)
 										   : bb_evaluate(segment_expression(fcinfo)));
 }
@@ -250,5 +351,7 @@ BB_SQL_FUNCTION(bb_sql_bitmap_segment_cardinality);
 Datum
 bb_sql_bitmap_segment_cardinality(PG_FUNCTION_ARGS)
 {
+	if (PG_ARGISNULL(0))
+		check_no_rows(fcinfo);
 	PG_RETURN_INT64(PG_ARGISNULL(0) ? 0 : (int64) bb_evaluate_count(segment_expression(fcinfo)));
 }
