@@ -6,8 +6,8 @@
 #include "miscadmin.h"
 #include "utils/memutils.h"
 
-/* An error quotes this many bytes at most. */
-#define LONGEST_QUOTE 64
+/* An error quotes this many bytes at most: more than a btree can index of a tag. */
+#define LONGEST_QUOTE 4096
 
 typedef struct SoftRun
 {

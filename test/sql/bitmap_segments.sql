@@ -107,6 +107,8 @@ SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula
 FROM unnest(ARRAY[U&'\FEFFpaid', U&'paid\00A0& x', U&'\201Cpaid\201D', U&'paid \2013 x', U&'paid - \FF08void\FF09',
 	U&'paid - void\200E', E'"paid\t"']) formula;
 
+SELECT bitmap_segment_agg(tag, b, repeat('long', 17) || U&'\200B') FROM tags;
+
 -- missing_ok excuses the words of any script, and quoted tags, but no pasted punctuation.
 SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L, true) FROM tags', formula))
 FROM unnest(ARRAY[U&'paid - void\00A0', U&'\FEFFpaid', U&'paid - \201Cvoid\201D', U&'paid\2013void',

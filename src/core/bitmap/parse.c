@@ -213,7 +213,9 @@ bb_bitmap_parse(const char *text, size_t length)
 
 	/* A client that sends the word for a missing value does not mean the empty set. */
 	if (!braced && !parser.has_id)
-		reject(&parser, "an id");
+		bb_fail(BB_BAD_TEXT, "invalid input syntax for type bitmap",
+				"For a missing value, write NULL without quotes. The empty set is {}.",
+				"The text has NULL, but no id and no braces.");
 	flush_ranges(&parser);
 	bb_buffer_free(&parser.firsts);
 	bb_buffer_free(&parser.lasts);

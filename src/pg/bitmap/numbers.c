@@ -24,7 +24,8 @@ static _Noreturn void
 refuse_json(const char *what, const JsonbValue *value)
 {
 	bb_fail(BB_BAD_PARAMETER, "only a JSON array of whole numbers can be cast to bitmap",
-			"For other shapes, use bitmap_agg over jsonb_array_elements_text or jsonb_path_query.",
+			"For ids in strings, use SELECT bitmap_agg(id::bigint) FROM "
+			"jsonb_array_elements_text(...) id. For other shapes, use jsonb_path_query.",
 			"%s is of type %s.", what, JsonbTypeName((JsonbValue *) value));
 }
 
