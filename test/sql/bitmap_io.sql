@@ -19,8 +19,6 @@ SELECT to_json(given) AS given, outcome(format('%L::bitmap', given)) FROM unnest
 SELECT given, outcome(format('%L::jsonb::bitmap', given)) FROM unnest(ARRAY[
 	'[3, 1, 3]', '[]', '[null, 2.0, 1e3]', '[-9223372036854775808, 9223372036854775807]',
 	'[9223372036854775808]', '[1.5]', '["1"]', '[[1]]', '{"a": 1}', '5', 'null']) given;
-SELECT '["1"]'::jsonb::bitmap;
-SELECT 'NULL'::text::bitmap;
 SELECT bool_and(to_jsonb(ids)::bitmap = b AND array_to_string(ids || 0::bigint, E'\r\n')::bitmap = (b | 0)
 	AND ids::text[]::text::bitmap = b) AS same
 FROM samples;

@@ -81,7 +81,7 @@ SELECT outcome(format($$SELECT bitmap_segment_agg(name, CASE WHEN name = 'one' T
 FROM unnest(ARRAY[$$'one - ends'$$, $$'one - end'$$, $$'one - end', true$$]) rest;
 SELECT plan_has(query, 'Partial'), outcome(query)
 FROM unnest(ARRAY[$$'none'$$, $$'none', false$$, $$'none', true$$]) rest,
-	format($$SELECT bitmap_segment_agg(name, b, %s) FROM pieces WHERE name = 'none'$$, rest) query;
+	format($$SELECT bitmap_segment_agg(name, b, %s) FROM pieces WHERE name <> name || ''$$, rest) query;
 :serial;
 
 -- Only the named tags are fetched.
