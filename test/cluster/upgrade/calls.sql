@@ -75,7 +75,9 @@ $$;
 SELECT 'only ' || count(DISTINCT name) || ' things to call' FROM calls HAVING count(DISTINCT name) < 100;
 SELECT pg_temp.failures('f', 'SELECT %s FROM samples', 'Scan');
 SELECT pg_temp.failures('a', 'SELECT %s FROM samples', 'Aggregate');
-SELECT pg_temp.failures('a', 'SELECT %s FROM samples WHERE n < 0', 'Aggregate');
+-- Over no rows, a formula's tags are missing, which is an error.
+SELECT failure FROM pg_temp.failures('a', 'SELECT %s FROM samples WHERE n < 0', 'Aggregate') failure
+WHERE failure !~ '^bitmap_segment_';
 SELECT pg_temp.failures('a', 'SELECT %s FROM samples GROUP BY n', 'Aggregate');
 SELECT pg_temp.failures('a', 'SELECT %s OVER (ORDER BY n ROWS 1 PRECEDING) FROM samples', 'WindowAgg');
 SET parallel_setup_cost = 0;
