@@ -64,6 +64,15 @@
 #define bb_vacuum_delay_point() vacuum_delay_point()
 #endif
 
+/* What only the RETURNING list itself can compute. */
+#if PG_VERSION_NUM >= 180000
+#define bb_is_result_of_change(node) (IsA(node, MergeSupportFunc) || IsA(node, ReturningExpr))
+#elif PG_VERSION_NUM >= 170000
+#define bb_is_result_of_change(node) IsA(node, MergeSupportFunc)
+#else
+#define bb_is_result_of_change(node) false
+#endif
+
 #if PG_VERSION_NUM < 150000
 #define CUSTOMPATH_SUPPORT_PROJECTION 0 /* it is taken for granted */
 #define MarkGUCPrefixReserved EmitWarningsOnPlaceholders

@@ -46,26 +46,44 @@ read_in(Datum *value, bool is_null, Oid type)
 		*value = PointerGetDatum(detoast_external_attr((struct varlena *) DatumGetPointer(*value)));
 }
 
+/* A result that is a pointer again has been computed anew, so the copy of the one before can go. */
 static void
 read_in_results(EState *query, const Bitmapset *numbers)
 {
 	for (int i = -1; (i = bms_next_member(numbers, i)) >= 0;)
-		read_in(&query->es_param_exec_vals[i].value, query->es_param_exec_vals[i].isnull,
+	{
+		ParamExecData *result = &query->es_param_exec_vals[i];
+		void **copy = bb_attached(result, query->es_query_cxt, sizeof(void *));
+		Datum given = result->value;
+
+		read_in(&result->value, result->isnull,
 				list_nth_oid(query->es_plannedstmt->paramExecTypes, i));
+		if (result->value == given)
+			continue;
+		if (*copy != NULL)
+			pfree(*copy);
+		*copy = DatumGetPointer(result->value);
+	}
 }
 
-/* A copy of the statement's parameters, which PL/pgSQL's compiled expressions can still use. */
+/* One copy of the statement's parameters, which PL/pgSQL's compiled expressions can still use. */
 static ParamListInfo
-read_in_parameters(ParamListInfo given)
+read_in_parameters(EState *query)
 {
-	ParamListInfo copy = copyParamList(given);
+	ParamListInfo given = query->es_param_list_info;
+	ParamListInfo *copy =
+		bb_attached(&query->es_param_list_info, query->es_query_cxt, sizeof(ParamListInfo));
 
-	if (copy == NULL)
+	if (*copy != NULL)
+		return *copy;
+	*copy = copyParamList(given);
+	if (*copy == NULL)
 		return given;
-	copy->paramFetchArg = given->paramFetchArg;
-	for (int i = 0; i < copy->numParams; i++)
-		read_in(&copy->params[i].value, copy->params[i].isnull, copy->params[i].ptype);
-	return copy;
+	(*copy)->paramFetchArg = given->paramFetchArg;
+	for (ParamExternData *each = (*copy)->params; each < (*copy)->params + (*copy)->numParams;
+		 each++)
+		read_in(&each->value, each->isnull, each->ptype);
+	return *copy;
 }
 
 static bool
@@ -110,7 +128,7 @@ first_row(PlanState *gather, const Bitmapset *results, bool had_workers)
 	if (has_temporary_tables())
 	{
 		read_in_results(query, results);
-		query->es_param_list_info = read_in_parameters(parameters);
+		query->es_param_list_info = read_in_parameters(query);
 	}
 	query->es_use_parallel_mode =
 		had_workers || needs_workers(outerPlanState(gather), &found_scan) || !found_scan;

@@ -42,11 +42,40 @@ BEGIN
 	ASSERT first_found = 2;
 END $$;
 
+-- A guard that costs less than the set did stays in front.
+CREATE FUNCTION is_numeral(text) RETURNS boolean LANGUAGE plpgsql IMMUTABLE AS $$BEGIN RETURN $1 ~ '^\d+$'; END$$;
+CREATE FUNCTION evens() RETURNS bitmap LANGUAGE plpgsql STABLE AS $$BEGIN RETURN '{2,4,6}'; END$$;
+CREATE FUNCTION filter() RETURNS bloom LANGUAGE plpgsql STABLE AS $$BEGIN RETURN (TABLE filters); END$$;
+SELECT result.* FROM (VALUES
+	('is_numeral(value) AND value::integer <@ evens()', 'n IN (2, 4, 6)'),
+	('is_numeral(value) AND value <@ filter()', 'n % 500 = 2'),
+	($$ltrim(btrim(value), '0123456789') = ''
+		AND value::integer <@ ((SELECT '{2}'::bitmap) | (SELECT '{4}'::bitmap))$$, 'n IN (2, 4)')) cases (ours, plain),
+	compare('SELECT n FROM attributes WHERE ' || ours, 'SELECT n FROM attributes WHERE ' || plain) result;
+
+-- Other ways to stop before a bad row.
+WITH found AS MATERIALIZED (SELECT * FROM attributes WHERE value::integer <@ '{2}'::bitmap)
+SELECT EXISTS (SELECT FROM found);
+SELECT count(*) FROM (VALUES (2), (3)) bounds (most)
+WHERE EXISTS (SELECT FROM attributes WHERE value::integer <@ '{2}'::bitmap AND n <= most);
+
 -- The errors that the plain plan does raise are still there.
 \set VERBOSITY sqlstate
 SELECT count(*) FROM attributes WHERE value <@ (TABLE filters);
 SELECT count(*) FROM attributes WHERE n > 0 AND is_number <@ (TABLE filters);
 SELECT count(*) FROM attributes WHERE n > 0 AND n <@ (TABLE sets);
 \set VERBOSITY default
+
+-- A computed set in a grouping set's key, in a pulled-up function call, and from a CTE that writes.
+SELECT counts.* FROM sets, LATERAL (SELECT count(*) FROM attributes
+	GROUP BY ROLLUP (n <@ (b & b)) HAVING n <@ (b & b)) counts;
+SELECT (n <@ (evens() & evens())) IS NOT DISTINCT FROM (n = ANY ((evens() & evens())::integer[])) AS same
+FROM attributes GROUP BY ROLLUP (n, evens() & evens()) HAVING n = 2;
+SELECT count(*) FROM (SELECT * FROM attributes, generate_series(1, (n <@ evens())::integer)) rows;
+CREATE TABLE numbered (number integer, b bitmap);
+WITH added AS (INSERT INTO numbered VALUES (9, '{2,3}') RETURNING b)
+SELECT n FROM attributes WHERE n <@ (TABLE added);
+WITH changed AS (UPDATE numbered SET number = 7 RETURNING b)
+SELECT n FROM attributes WHERE n <@ (TABLE changed);
 
 DROP SCHEMA scratch CASCADE;

@@ -89,6 +89,26 @@ FROM (VALUES ('SELECT id FROM users WHERE id <@ $1 ORDER BY spend LIMIT 5'),
 	unnest('{few,all}'::text[]) name, in_order(query, name)
 ORDER BY 1, 2;
 
+-- So it does if the index leaves ties, but not under a cursor, which may name its row.
+SELECT name, rows, ran(replace(query, '$1', format('(SELECT b FROM sets WHERE name = %L)', name)))
+FROM (VALUES ('SELECT id FROM users WHERE id <@ $1 ORDER BY spend DESC, ticket LIMIT 5')) queries (query),
+	unnest('{few,all}'::text[]) name, in_order(query, name)
+ORDER BY 1;
+BEGIN;
+DECLARE cheapest CURSOR FOR
+SELECT * FROM users WHERE id <@ (SELECT b FROM sets WHERE name = 'all') ORDER BY spend LIMIT 50;
+FETCH cheapest;
+UPDATE users SET tenant = tenant WHERE CURRENT OF cheapest RETURNING id;
+ROLLBACK;
+
+-- A later page starts where the one before ended.
+CREATE INDEX by_page ON users (ticket, spend);
+SELECT rows, methods, entries_read('by_page', replace(query, '$1', $$(SELECT b FROM sets WHERE name = 'all')$$)) < 40 AS little
+FROM (VALUES ('SELECT * FROM users WHERE ticket <@ $1 AND (ticket, spend) > (30000, 0) ORDER BY ticket, spend LIMIT 5'),
+	('SELECT * FROM users WHERE ticket <@ $1 AND (ticket, spend) < (30000, 40000) ORDER BY ticket DESC, spend DESC LIMIT 5')) queries (query),
+	in_order(query, 'all');
+DROP INDEX by_page;
+
 -- It chooses again on each rescan, and under a statement that writes.
 SELECT * FROM compare($$SELECT name, (SELECT id FROM users WHERE id <@ b ORDER BY spend LIMIT 1) FROM sets$$,
 	$$SELECT name, (SELECT id FROM users WHERE id = ANY (b::bigint[]) ORDER BY spend LIMIT 1) FROM sets$$);

@@ -66,4 +66,9 @@ BEGIN
 	ASSERT total = 500500;
 END $$;
 
+-- A Gather starts again with another set, with and without workers in turn.
+SET min_parallel_index_scan_size = 0;
+SELECT name, (SELECT count(loose) FROM facts WHERE id <@ (SELECT b FROM sets WHERE name = turns.name))
+FROM unnest('{few,stored,few,"null",run}'::text[]) turns (name);
+
 DROP SCHEMA scratch CASCADE;

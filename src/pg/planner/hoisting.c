@@ -6,12 +6,15 @@
 #include "pg/planner/hoisting.h"
 
 #include "access/detoast.h"
+#include "access/transam.h"
 #include "catalog/pg_inherits.h"
 #include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
+#include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
 #include "optimizer/subselect.h"
+#include "parser/parse_coerce.h"
 #include "parser/parsetree.h"
 #include "rewrite/rewriteManip.h"
 #include "utils/lsyscache.h"
@@ -21,6 +24,9 @@
 
 /* Each partition's plan has a copy of a constant, and a larger one is worth sharing. */
 #define LARGEST_COPIED_CONSTANT 8192
+
+/* The name of the subquery's column. */
+#define HOISTED "hoisted set"
 
 static bool
 is_volatile(Oid function, void *unused)
@@ -40,6 +46,7 @@ is_bound(Node *node, void *has_outer_columns)
 		return true;
 	if (IsA(node, Aggref) || IsA(node, WindowFunc) || IsA(node, GroupingFunc) ||
 		IsA(node, PlaceHolderVar) || IsA(node, SubPlan) || IsA(node, NextValueExpr) ||
+		bb_is_result_of_change(node) ||
 		(IsA(node, Param) && ((Param *) node)->paramkind != PARAM_EXTERN) ||
 		check_functions_in_node(node, is_volatile, NULL))
 		return true;
@@ -76,14 +83,31 @@ select_alone(Expr *set)
 	query->canSetTag = true;
 	query->hasSubLinks = checkExprHasSubLink((Node *) set);
 	query->jointree = makeFromExpr(NIL, NULL);
-	query->targetList = list_make1(makeTargetEntry(set, 1, NULL, false));
+	query->targetList = list_make1(makeTargetEntry(set, 1, pstrdup(HOISTED), false));
 	link->subLinkType = EXPR_SUBLINK;
 	link->subselect = (Node *) query;
 	link->location = -1;
 	return link;
 }
 
-/* Equal expressions must stay equal, since GROUP BY and ORDER BY find theirs by that. */
+/* The set that an InitPlan was made for, or NULL if it is a subquery of the user's. */
+static Node *
+set_of(const PlannerInfo *root, const SubPlan *plan)
+{
+	const Query *query = ((PlannerInfo *) list_nth(root->glob->subroots, plan->plan_id - 1))->parse;
+
+	if (plan->subLinkType != EXPR_SUBLINK || query->jointree->quals != NULL ||
+		list_length(query->rtable) != 1 || rt_fetch(1, query->rtable)->rtekind != RTE_RESULT ||
+		query->limitCount != NULL || query->limitOffset != NULL || query->havingQual != NULL)
+		return NULL;
+
+	const TargetEntry *output = linitial(query->targetList);
+
+	return output->resname != NULL && strcmp(output->resname, HOISTED) == 0 ? (Node *) output->expr
+																			: NULL;
+}
+
+/* Equal sets share one InitPlan, and so stay equal for ORDER BY and DISTINCT. */
 static Node *
 plan_now(PlannerInfo *root, Expr *set)
 {
@@ -92,13 +116,8 @@ plan_now(PlannerInfo *root, Expr *set)
 	foreach (each, root->init_plans)
 	{
 		const SubPlan *plan = lfirst(each);
-		const Query *query =
-			((PlannerInfo *) list_nth(root->glob->subroots, plan->plan_id - 1))->parse;
 
-		if (plan->subLinkType != EXPR_SUBLINK || query->jointree->quals != NULL ||
-			list_length(query->rtable) != 1 || rt_fetch(1, query->rtable)->rtekind != RTE_RESULT ||
-			query->limitCount != NULL || query->limitOffset != NULL || query->havingQual != NULL ||
-			!equal(linitial_node(TargetEntry, query->targetList)->expr, set))
+		if (!equal(set_of(root, plan), set))
 			continue;
 
 		Param *result = makeNode(Param);
@@ -113,6 +132,58 @@ plan_now(PlannerInfo *root, Expr *set)
 	return SS_process_sublinks(root, (Node *) select_alone(set), false);
 }
 
+static bool
+may_be_test(Oid function, void *unused)
+{
+	return function >= FirstNormalObjectId && !get_func_retset(function);
+}
+
+static bool
+may_hold_test(Node *node, void *unused)
+{
+	return node != NULL && !IsA(node, Query) &&
+		   (check_functions_in_node(node, may_be_test, NULL) ||
+			expression_tree_walker(node, may_hold_test, NULL));
+}
+
+/* A subquery's functions in FROM are simplified under a root that is then dropped, InitPlans and
+ * all. */
+static bool
+may_be_dropped(const PlannerInfo *root)
+{
+	ListCell *each;
+
+	foreach (each, root->parse->rtable)
+	{
+		const RangeTblEntry *entry = lfirst(each);
+
+		if (entry->rtekind == RTE_FUNCTION && entry->lateral &&
+			may_hold_test((Node *) entry->functions, NULL))
+			return true;
+	}
+	return false;
+}
+
+/*
+ * Under grouping sets the server must find each use of a key again, to make it NULL. A subquery
+ * would hide a key that is part of the set, and only plan_now keeps a key with the test in it
+ * equal.
+ */
+static bool
+may_lose_grouping_key(const Query *query, Expr *set, bool has_outer_columns)
+{
+	ListCell *each;
+
+	if (query->groupingSets == NIL)
+		return false;
+	foreach (each, get_sortgrouplist_exprs(query->groupClause, query->targetList))
+		if (!contain_vars_of_level(lfirst(each), 0) ||
+			(may_hold_test(lfirst(each), NULL) &&
+			 (has_outer_columns || checkExprHasSubLink((Node *) set))))
+			return true;
+	return false;
+}
+
 /*
  * The server plans a query's subqueries right after it has simplified its expressions, if the query
  * says that it has any. But it also simplifies the conditions of an EXISTS under the outer query's
@@ -124,7 +195,7 @@ hoisted(PlannerInfo *root, Expr *set, bool has_outer_columns)
 	if (checkExprHasSubLink((Node *) set))
 		return (Node *) select_alone(set);
 	if (!has_outer_columns)
-		return plan_now(root, set);
+		return may_be_dropped(root) ? NULL : plan_now(root, set);
 	if (!contain_vars_of_level((Node *) set, 1))
 		return NULL;
 	root->parse->hasSubLinks = true;
@@ -142,7 +213,8 @@ bb_hoist_set(PlannerInfo *root, const BbMembership *membership)
 		contain_vars_of_level((Node *) membership->set, 0) ||
 		contain_aggs_of_level((Node *) membership->set, 0) ||
 		expression_returns_set((Node *) membership->set) ||
-		is_bound((Node *) membership->set, &has_outer_columns))
+		is_bound((Node *) membership->set, &has_outer_columns) ||
+		may_lose_grouping_key(root->parse, membership->set, has_outer_columns))
 		return NULL;
 
 	Oid test_operator =
@@ -162,4 +234,29 @@ bb_hoist_set(PlannerInfo *root, const BbMembership *membership)
 
 	set_opfuncid((OpExpr *) test);
 	return test;
+}
+
+/* A filter reads text as its own type of key. */
+static bool
+may_fail(const BbMembership *membership)
+{
+	return bb_plain_column(membership->key) == NULL ||
+		   (membership->is_filter &&
+			TypeCategory(exprType((Node *) membership->key)) == TYPCATEGORY_STRING);
+}
+
+Cost
+bb_hoisted_cost(PlannerInfo *root, const BbMembership *membership)
+{
+	const Param *result = (Param *) membership->set;
+	QualCost cost = {0};
+	ListCell *each;
+
+	if (root == NULL || !IsA(result, Param) || result->paramkind != PARAM_EXEC ||
+		!may_fail(membership))
+		return 0;
+	foreach (each, root->init_plans)
+		if (list_member_int(((SubPlan *) lfirst(each))->setParam, result->paramid))
+			cost_qual_eval_node(&cost, set_of(root, lfirst(each)), root);
+	return cost.per_tuple;
 }

@@ -9,4 +9,10 @@
 /* The test with a subquery for its set; NULL if it is better, or safe only, as it is. */
 extern Expr *bb_hoist_set(PlannerInfo *root, const BbMembership *membership);
 
+/*
+ * What the set cost for each row before it was hoisted, if the key can raise an error; else 0.
+ * Conditions run in the order of their costs, and such a test must stay behind its guard.
+ */
+extern Cost bb_hoisted_cost(PlannerInfo *root, const BbMembership *membership);
+
 #endif

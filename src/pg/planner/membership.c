@@ -1,12 +1,35 @@
 #include "pg/planner/membership.h"
 
+#include "access/htup_details.h"
+#include "catalog/pg_proc.h"
 #include "catalog/pg_type.h"
 #include "nodes/supportnodes.h"
+#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 
 #include "pg/catalog.h"
 #include "pg/planner/estimates.h"
 #include "pg/planner/hoisting.h"
+
+/* NULL leaves the function its declared cost. */
+static SupportRequestCost *
+with_cost(SupportRequestCost *question)
+{
+	BbMembership membership;
+
+	if (question->node == NULL || !bb_membership_of(question->node, &membership))
+		return NULL;
+	question->per_tuple = bb_hoisted_cost(question->root, &membership);
+	if (question->per_tuple == 0)
+		return NULL;
+
+	HeapTuple row = SearchSysCache1(PROCOID, ObjectIdGetDatum(question->funcid));
+
+	question->per_tuple += ((Form_pg_proc) GETSTRUCT(row))->procost * cpu_operator_cost;
+	ReleaseSysCache(row);
+	return question;
+}
 
 /*
  * Besides what it answers, it marks the functions that test membership; and the planner's call of
@@ -22,6 +45,8 @@ bb_sql_membership_support(PG_FUNCTION_ARGS)
 	if (IsA(request, SupportRequestSimplify) &&
 		bb_membership_of((Node *) ((SupportRequestSimplify *) request)->fcall, &membership))
 		PG_RETURN_POINTER(bb_hoist_set(((SupportRequestSimplify *) request)->root, &membership));
+	if (IsA(request, SupportRequestCost))
+		PG_RETURN_POINTER(with_cost((SupportRequestCost *) request));
 	if (!IsA(request, SupportRequestSelectivity))
 		PG_RETURN_POINTER(NULL);
 

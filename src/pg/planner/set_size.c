@@ -59,12 +59,14 @@ of_members(const Question *question, double likely, double most)
 static BbSetSize
 of_output(PlannerInfo *subquery, const Question *question, AttrNumber column)
 {
-	const TargetEntry *output =
-		subquery == NULL ? NULL : get_tle_by_resno(subquery->parse->targetList, column);
-
-	if (output == NULL || subquery->parse->setOperations != NULL)
+	if (subquery == NULL || subquery->parse->setOperations != NULL)
 		return unknown;
-	return size_of(subquery, question, (Node *) output->expr);
+
+	const Query *query = subquery->parse;
+	const TargetEntry *output = get_tle_by_resno(
+		query->commandType == CMD_SELECT ? query->targetList : query->returningList, column);
+
+	return output == NULL ? unknown : size_of(subquery, question, (Node *) output->expr);
 }
 
 static BbSetSize

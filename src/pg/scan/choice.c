@@ -99,10 +99,8 @@ choose(ChoiceNode *node)
 	int most_rows = intVal(lsecond(plan_of(&node->base)->custom_private));
 	PlanState *scan = linitial(node->base.custom_ps);
 
-	/* It may be under a Sort, which hands changed parameters down when it starts again. */
-	for (; !bb_is_scan(scan->plan); scan = outerPlanState(scan))
-		if (scan->chgParam != NULL)
-			ExecReScan(scan);
+	while (!bb_is_scan(scan->plan))
+		scan = outerPlanState(scan);
 	return list_nth(node->base.custom_ps, most_rows == 0 || !bb_scan_is_short(scan, most_rows));
 }
 

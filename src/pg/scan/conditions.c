@@ -4,6 +4,7 @@
 
 #include "core/bitmap/expression.h"
 #include "pg/scan/clauses.h"
+#include "pg/scan/demand.h"
 #include "pg/scan/member_test.h"
 
 /* The order of the steps is thought over after 1, 2, 4... pages, and then this often. */
@@ -43,6 +44,8 @@ struct BbConditions
 	int64 pages;
 	int64 next_review;
 	bool is_hopeless;
+	bool knows_demand;
+	bool is_drained;
 };
 
 static Condition *
@@ -172,7 +175,7 @@ review(BbConditions *conditions)
 	Step **order = conditions->order;
 	Step **others = order + conditions->step_count;
 	int leaders = 0;
-	bool in_page = conditions->plan->reads_all;
+	bool in_page = conditions->is_drained;
 
 	for (Step *step = conditions->steps + conditions->step_count; step-- > conditions->steps;)
 	{
@@ -279,6 +282,12 @@ count_removed(const BbConditions *conditions, const Step *step, int rows)
 int
 bb_conditions_test_page(BbConditions *conditions, const BbPage *page, OffsetNumber *rows, int count)
 {
+	if (unlikely(!conditions->knows_demand))
+	{
+		conditions->is_drained = bb_is_drained(&conditions->node->ps);
+		conditions->knows_demand = true;
+		conditions->next_review = conditions->pages;
+	}
 	if (bb_conditions_are_hopeless(conditions))
 		return 0;
 	conditions->pages++;

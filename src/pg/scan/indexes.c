@@ -3,6 +3,8 @@
 #include "access/sysattr.h"
 #include "catalog/pg_am.h"
 #include "catalog/pg_opfamily.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
 #include "optimizer/clauses.h"
 #include "optimizer/cost.h"
 #include "optimizer/optimizer.h"
@@ -27,13 +29,36 @@ bb_rows_per_key(PlannerInfo *root, const RelOptInfo *rel, Expr *key)
 	return guessed ? 1 : Max(rel->tuples / distinct, 1);
 }
 
+/* "(a, b) > (x, y)" implies "a >= x". Any other clause is given as it is. */
+static Expr *
+first_comparison(Expr *clause)
+{
+	const RowCompareExpr *rows = (RowCompareExpr *) clause;
+	int strategy;
+	Oid left;
+	Oid right;
+
+	if (!IsA(clause, RowCompareExpr))
+		return clause;
+	get_op_opfamily_properties(linitial_oid(rows->opnos), linitial_oid(rows->opfamilies), false,
+							   &strategy, &left, &right);
+
+	Oid or_equal =
+		get_opfamily_member(linitial_oid(rows->opfamilies), left, right,
+							strategy < BTEqualStrategyNumber ? BTLessEqualStrategyNumber
+															 : BTGreaterEqualStrategyNumber);
+
+	return make_opclause(or_equal, BOOLOID, false, linitial(rows->largs), linitial(rows->rargs),
+						 InvalidOid, linitial_oid(rows->inputcollids));
+}
+
 /* Add the clause to the driver's limits if it compares the column with a value; give its strategy.
  */
 static int
 add_limit(PlannerInfo *root, BbDriver *driver, int column, RestrictInfo *clause)
 {
 	IndexOptInfo *index = driver->index;
-	const OpExpr *comparison = (OpExpr *) clause->clause;
+	const OpExpr *comparison = (OpExpr *) first_comparison(clause->clause);
 
 	if (!is_opclause(comparison) || list_length(comparison->args) != 2 || clause->pseudoconstant ||
 		(OidIsValid(index->indexcollations[column]) &&

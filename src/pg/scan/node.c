@@ -7,7 +7,6 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
-#include "pg/run.h"
 #include "pg/scan/index_search.h"
 
 typedef enum Method
@@ -66,10 +65,11 @@ begin(CustomScanState *state, EState *estate, int flags)
 bool
 bb_scan_is_short(PlanState *scan, double most)
 {
-	/* A node whose parameters have changed would start again only when it is next called. */
-	if (scan->chgParam != NULL)
-		ExecReScan(scan);
-	return bb_index_search_is_short(((ScanNode *) scan)->search, most);
+	ScanNode *node = (ScanNode *) scan;
+
+	/* A change of its parameters may not have come down to the node yet. */
+	bb_conditions_rescan(node->conditions);
+	return bb_index_search_is_short(node->search, most);
 }
 
 /* In parallel, the first process to decide binds all, and if it takes the index, works alone. */
@@ -79,8 +79,6 @@ decide(ScanNode *node)
 	uint32 agreed =
 		node->shared == NULL ? METHOD_UNDECIDED : pg_atomic_read_u32(&node->shared->method);
 
-	if (!node->plan->is_drained && bb_run_is_partial(node->base.ss.ps.state))
-		node->plan->reads_all = false;
 	if (agreed == METHOD_INDEX || bb_conditions_are_hopeless(node->conditions))
 		return METHOD_NOTHING;
 	if (agreed == METHOD_UNDECIDED)
@@ -205,6 +203,10 @@ static void
 attach_shared(CustomScanState *state, shm_toc *contents, void *memory)
 {
 	((ScanNode *) state)->shared = memory;
+
+	/* An earlier run may have had no workers. */
+	if (state->ss.ss_currentScanDesc != NULL)
+		table_endscan(state->ss.ss_currentScanDesc);
 	state->ss.ss_currentScanDesc =
 		table_beginscan_parallel(state->ss.ss_currentRelation, shared_heap_scan(memory));
 }

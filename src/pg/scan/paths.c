@@ -10,6 +10,7 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
+#include "optimizer/planner.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/guc.h"
 
@@ -22,6 +23,10 @@
 
 static bool enable_scan = true;
 static set_rel_pathlist_hook_type previous_hook;
+static planner_hook_type previous_planner;
+
+/* An error leaves this behind, but each planning sets it. */
+static bool plans_cursor;
 
 static Path *
 scan_path(const BbProspect *prospect, int workers, const BbDriver *order)
@@ -79,11 +84,15 @@ uses_index(const Path *path)
 	return path != NULL && (IsA(path, IndexPath) || IsA(path, BitmapHeapPath));
 }
 
-/* A cursor may go back or name its row, which it cannot do through a choice. */
+/*
+ * A cursor may go back or name its row, which it cannot do through a choice. If this very planning
+ * has loaded the library, the cursor shows only in the share of rows that is wanted.
+ */
 static bool
 may_be_cursor(const PlannerInfo *root)
 {
-	return root->query_level == 1 && root->tuple_fraction > 0 && root->parse->limitCount == NULL;
+	return plans_cursor ||
+		   (root->query_level == 1 && root->tuple_fraction > 0 && root->parse->limitCount == NULL);
 }
 
 /*
@@ -151,7 +160,7 @@ does_less(const BbProspect *prospect, const BbDriver *driver, const Path *rival)
 		   (rival->pathtype == T_IndexScan || bb_needs_only_key(driver, rival, prospect->clauses));
 }
 
-/* Whether it has offered a path in the order that the query wants. */
+/* Whether it has offered a path in the order that the query wants, ties aside. */
 static bool
 offer_ordered(const BbProspect *prospect, const BbDriver *driver, ScanDirection direction)
 {
@@ -174,27 +183,32 @@ offer_ordered(const BbProspect *prospect, const BbDriver *driver, ScanDirection 
 	}
 	else if (!uses_index(rival) || challenge(prospect, path, rival))
 		offer(prospect->rel, path);
-	return pathkeys_contained_in(root->query_pathkeys, pathkeys);
+	return root->query_pathkeys == NIL || linitial(root->query_pathkeys) == linitial(pathkeys);
 }
 
-/* An index in the query's order finds the first rows of a large set soon, and those of a small
- * late. */
+/*
+ * An index in the query's order finds the first rows of a large set soon, and those of a small one
+ * late. It need not break ties, which an incremental sort above can do.
+ */
 static void
 challenge_order(const BbProspect *prospect)
 {
 	PlannerInfo *root = prospect->root;
-	Path *rival = plain_path(prospect->rel, root->query_pathkeys);
+	List *order = list_copy(root->query_pathkeys);
 	ListCell *each;
 
-	if (root->query_pathkeys == NIL || root->limit_tuples <= 0 || !uses_index(rival))
+	while (order != NIL && !uses_index(plain_path(prospect->rel, order)))
+		order = list_delete_last(order);
+	if (order == NIL || root->limit_tuples <= 0)
 		return;
-	foreach (each, root->query_pathkeys)
+	foreach (each, order)
 		if (!relation_can_be_sorted_early(root, prospect->rel,
 										  ((PathKey *) lfirst(each))->pk_eclass, false))
 			return;
 
-	Path *sorted = (Path *) create_sort_path(root, prospect->rel, scan_path(prospect, 0, NULL),
-											 root->query_pathkeys, -1);
+	Path *rival = plain_path(prospect->rel, order);
+	Path *sorted =
+		(Path *) create_sort_path(root, prospect->rel, scan_path(prospect, 0, NULL), order, -1);
 
 	if (challenge(prospect, sorted, rival))
 		offer(prospect->rel, sorted);
@@ -351,6 +365,20 @@ add_paths_first(PlannerInfo *root, RelOptInfo *rel, Index number, RangeTblEntry 
 		previous_hook(root, rel, number, entry);
 }
 
+static PlannedStmt *
+plan_statement(Query *query, const char *text, int options, ParamListInfo parameters)
+{
+	bool outer = plans_cursor;
+
+	plans_cursor = (options & CURSOR_OPT_FAST_PLAN) != 0;
+
+	PlannedStmt *plan = (previous_planner != NULL ? previous_planner : standard_planner)(
+		query, text, options, parameters);
+
+	plans_cursor = outer;
+	return plan;
+}
+
 void
 bb_scan_init(void)
 {
@@ -360,4 +388,6 @@ bb_scan_init(void)
 	RegisterCustomScanMethods(&bb_choice_methods);
 	previous_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = add_paths_first;
+	previous_planner = planner_hook;
+	planner_hook = plan_statement;
 }

@@ -124,8 +124,7 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_lis
 	}
 	scan->rows = rel->tuples;
 	scan->pages = rel->pages;
-	scan->is_drained = is_drained(root, &path->path);
-	scan->reads_all = scan->is_drained || wants_all(root);
+	scan->reads_all = is_drained(root, &path->path) || wants_all(root);
 	plan->scan.plan.targetlist = target_list;
 	plan->scan.scanrelid = rel->relid;
 	plan->flags = path->flags;

@@ -32,8 +32,7 @@ typedef struct BbScanPlan
 	double rows; /* the table's size, as the planner saw it */
 	double pages;
 	ScanDirection order; /* of the one driver's ids, if rows must come in it; else no movement */
-	bool is_drained;	 /* a node above takes all its rows before it gives any */
-	bool reads_all;		 /* that, or nothing in the query stops it early */
+	bool reads_all;		 /* a guess, for choosing how to read: nothing stops it early */
 	bool has_policies;	 /* some of its clauses hide rows from the others */
 } BbScanPlan;
 

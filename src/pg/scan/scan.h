@@ -16,6 +16,7 @@
  * Running:
  *	node.c			the node itself
  *	conditions.c	applies the clauses to a page or a row, in a safe and quick order
+ *	demand.c		tells whether all rows will be taken, so that any clause can run ahead
  *	pages.c			reads the table a page at a time
  *	key_test.c		reads keys from rows, for any test of keys
  *	member_test.c	the key test for "key <@ set"

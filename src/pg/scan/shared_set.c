@@ -100,6 +100,17 @@ telling_size(const Input *input, Datum value, size_t size)
 	return input->is_set && bb_stored_is_plain(value) ? Min(size, VARHDRSZ + BB_FETCH_GRAIN) : size;
 }
 
+/* A value in memory can change under the same pointer, so it is told by a flat copy. */
+static Datum
+flat(const Input *input, Datum value)
+{
+	struct varlena *bytes = (struct varlena *) DatumGetPointer(value);
+
+	return input->length == -1 && VARATT_IS_EXTERNAL(bytes) && !VARATT_IS_EXTERNAL_ONDISK(bytes)
+			   ? PointerGetDatum(detoast_external_attr(bytes))
+			   : value;
+}
+
 static bool
 is_unchanged(const Input *input, const ParamExecData *now)
 {
@@ -110,13 +121,14 @@ is_unchanged(const Input *input, const ParamExecData *now)
 	if (now->isnull || input->by_value)
 		return now->isnull || now->value == input->value;
 
-	/* A value in memory can change under the same pointer. */
-	if (input->length == -1 && VARATT_IS_EXTERNAL(DatumGetPointer(now->value)) &&
-		!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(now->value)))
-		return false;
-	return datumGetSize(now->value, false, input->length) == input->size &&
-		   memcmp(DatumGetPointer(now->value), DatumGetPointer(input->value),
-				  telling_size(input, now->value, input->size)) == 0;
+	Datum value = flat(input, now->value);
+	bool is_same = datumGetSize(value, false, input->length) == input->size &&
+				   memcmp(DatumGetPointer(value), DatumGetPointer(input->value),
+						  telling_size(input, value, input->size)) == 0;
+
+	if (value != now->value)
+		pfree(DatumGetPointer(value));
+	return is_same;
 }
 
 static void
@@ -127,12 +139,17 @@ remember(Input *input, const ParamExecData *now, MemoryContext memory)
 	input->value = now->value;
 	if (input->was_unused || input->is_null || input->by_value)
 		return;
-	input->size = datumGetSize(now->value, false, input->length);
 
-	size_t size = telling_size(input, now->value, input->size);
+	Datum value = flat(input, now->value);
 
-	input->value = PointerGetDatum(
-		memcpy(MemoryContextAlloc(memory, size), DatumGetPointer(now->value), size));
+	input->size = datumGetSize(value, false, input->length);
+
+	size_t size = telling_size(input, value, input->size);
+
+	input->value =
+		PointerGetDatum(memcpy(MemoryContextAlloc(memory, size), DatumGetPointer(value), size));
+	if (value != now->value)
+		pfree(DatumGetPointer(value));
 }
 
 static bool
