@@ -19,7 +19,7 @@ HOPELESS = 2.5
 
 # The server does the timing, so the client and the socket add nothing to short queries.
 STOPWATCH = """
-CREATE OR REPLACE FUNCTION stopwatch(command text) RETURNS float8 LANGUAGE plpgsql AS $$
+CREATE OR REPLACE FUNCTION public.stopwatch(command text) RETURNS float8 LANGUAGE plpgsql AS $$
 DECLARE
     started timestamptz := clock_timestamp();
 BEGIN
@@ -126,7 +126,9 @@ def measure(session: Session, work: str, ours: Query, rivals: Sequence[Query] = 
 
     def time_once(number: int) -> float:
         return float(
-            under_settings(session, queries[number], f"SELECT stopwatch({quote(commands[number])})")
+            under_settings(
+                session, queries[number], f"SELECT public.stopwatch({quote(commands[number])})"
+            )
         )
 
     def answer(number: int) -> str:

@@ -20,13 +20,23 @@ detach(void *attachment)
 }
 
 void *
-bb_attached(const void *object, MemoryContext memory, size_t size)
+bb_find_attached(const void *object)
 {
 	dlist_iter each;
 
 	dlist_foreach (each, &attachments)
 		if (dlist_container(Attachment, link, each.cur)->object == object)
 			return dlist_container(Attachment, link, each.cur)->data;
+	return NULL;
+}
+
+void *
+bb_attached(const void *object, MemoryContext memory, size_t size)
+{
+	void *data = bb_find_attached(object);
+
+	if (data != NULL)
+		return data;
 
 	Attachment *attachment = MemoryContextAllocZero(memory, sizeof(Attachment) + size);
 

@@ -10,4 +10,7 @@
  */
 extern void *bb_attached(const void *object, MemoryContext memory, size_t size);
 
+/* NULL if the object has none yet. */
+extern void *bb_find_attached(const void *object);
+
 #endif

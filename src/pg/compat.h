@@ -40,6 +40,16 @@
 #define errsave(context, ...) ereport(ERROR, __VA_ARGS__)
 #endif
 
+/* The joins whose result comes from their inner side's rows. */
+#if PG_VERSION_NUM >= 180000
+#define bb_is_right_join(type)                                                                     \
+	((type) == JOIN_RIGHT || (type) == JOIN_RIGHT_ANTI || (type) == JOIN_RIGHT_SEMI)
+#elif PG_VERSION_NUM >= 160000
+#define bb_is_right_join(type) ((type) == JOIN_RIGHT || (type) == JOIN_RIGHT_ANTI)
+#else
+#define bb_is_right_join(type) ((type) == JOIN_RIGHT)
+#endif
+
 #if PG_VERSION_NUM >= 170000
 #define bb_test_for_old_snapshot(snapshot, table, page) ((void) 0)
 #else

@@ -5,6 +5,8 @@
 
 #include "core/simd/level.h"
 #include "pg/storage/cache.h"
+#include "pg/join/join.h"
+#include "pg/planning.h"
 #include "pg/run.h"
 #include "pg/scan/scan.h"
 
@@ -17,7 +19,9 @@ _PG_init(void)
 {
 	bb_simd_level = bb_simd_best_level();
 	bb_cache_init();
+	bb_planning_init();
 	bb_run_init();
 	bb_scan_init();
+	bb_join_init();
 	MarkGUCPrefixReserved("bitbloom");
 }

@@ -3,6 +3,7 @@
 #include "executor/executor.h"
 
 #include "pg/gather.h"
+#include "pg/join/join.h"
 
 static ExecutorRun_hook_type previous_hook;
 
@@ -24,6 +25,7 @@ run(QueryDesc *query, ScanDirection direction, uint64 count BB_RUN_PARAMETER)
 
 	if (query->plannedstmt->parallelModeNeeded)
 		bb_watch_gathers(query->planstate);
+	bb_join_link(query->planstate);
 	partial_query = count != 0 ? query->estate : NULL;
 	(previous_hook != NULL ? previous_hook : standard_ExecutorRun)(query, direction,
 																   count BB_RUN_ARGUMENT);

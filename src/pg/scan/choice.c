@@ -148,11 +148,8 @@ create_state(CustomScan *plan)
 											  .EndCustomScan = bb_relay_end,
 											  .ReScanCustomScan = rescan,
 											  .ExplainCustomScan = explain};
-	ChoiceNode *node = palloc0(sizeof(ChoiceNode));
 
-	NodeSetTag(node, T_CustomScanState);
-	node->base.methods = &methods;
-	return (Node *) node;
+	return bb_new_state(sizeof(ChoiceNode), &methods);
 }
 
 const CustomScanMethods bb_choice_methods = {.CustomName = CHOICE_NAME,

@@ -3,6 +3,7 @@
 #include "optimizer/optimizer.h"
 
 #include "core/bitmap/expression.h"
+#include "pg/join/filter_test.h"
 #include "pg/scan/clauses.h"
 #include "pg/scan/demand.h"
 #include "pg/scan/member_test.h"
@@ -25,6 +26,7 @@ typedef struct Step
 	int clause; /* its number in the plan; -1 if it has no test */
 	bool may_lead;
 	bool is_volatile;
+	bool is_filter;
 	double effort;
 	double seen; /* lately */
 	double removed;
@@ -34,8 +36,9 @@ struct BbConditions
 {
 	ScanState *node;
 	const BbScanPlan *plan;
-	List *tests;
-	Step *steps; /* in the plain plan's order */
+	List *tests;   /* of membership */
+	List *filters; /* the tests of runtime filters */
+	Step *steps;   /* in the plain plan's order */
 	int step_count;
 
 	/* The steps as they are applied: so many to a page, and the others to each row. */
@@ -98,11 +101,26 @@ add_plain_step(BbConditions *conditions, int from, int to)
 				   .is_volatile = contain_volatile_functions((Node *) quals)};
 }
 
+static void
+add_filter_step(BbConditions *conditions, int clause, const BbFilterUse *use, List *keys)
+{
+	Condition *condition = palloc0(sizeof(Condition));
+
+	condition->test = bb_filter_test(use, keys, conditions->node, use->may_lead);
+	conditions->filters = lappend(conditions->filters, condition->test);
+	conditions->steps[conditions->step_count++] = (Step){.condition = condition,
+														 .clause = clause,
+														 .may_lead = use->may_lead,
+														 .is_filter = true,
+														 .effort = condition->test->effort};
+}
+
 BbConditions *
 bb_conditions_create(ScanState *node, const BbScanPlan *plan)
 {
 	List *clauses = bb_plan_expressions(node->ps.plan, BB_PLAN_CLAUSES);
-	int most_steps = 2 * list_length(clauses) + 1;
+	List *filters = bb_plan_private(node->ps.plan, BB_PLAN_FILTERS);
+	int most_steps = 2 * list_length(clauses) + 1 + list_length(filters);
 	BbConditions *conditions = palloc(sizeof(BbConditions));
 	int quals = 0;
 
@@ -126,7 +144,16 @@ bb_conditions_create(ScanState *node, const BbScanPlan *plan)
 		step->condition = make_condition(conditions, step, list_nth(clauses, i));
 	}
 	add_plain_step(conditions, quals, list_length(node->ps.plan->qual));
+	for (int i = 0; i < list_length(filters); i++)
+		add_filter_step(conditions, list_length(clauses) + i, bb_unpack(list_nth(filters, i)),
+						list_nth(bb_plan_expressions(node->ps.plan, BB_PLAN_FILTER_KEYS), i));
 	return conditions;
+}
+
+List *
+bb_conditions_filters(const BbConditions *conditions)
+{
+	return conditions->filters;
 }
 
 void
@@ -273,7 +300,9 @@ select_rows(const Condition *condition, const BbPage *page, OffsetNumber *rows, 
 static inline void
 count_removed(const BbConditions *conditions, const Step *step, int rows)
 {
-	if (step->clause >= 0)
+	if (step->is_filter)
+		InstrCountTuples2(conditions->node, rows);
+	else if (step->clause >= 0)
 		InstrCountFiltered2(conditions->node, rows);
 	else
 		InstrCountFiltered1(conditions->node, rows);

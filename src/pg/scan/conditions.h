@@ -18,6 +18,9 @@ typedef struct BbConditions BbConditions;
 extern BbConditions *bb_conditions_create(ScanState *node, const BbScanPlan *plan);
 extern void bb_conditions_rescan(BbConditions *conditions);
 
+/* The key tests of its runtime filters. */
+extern List *bb_conditions_filters(const BbConditions *conditions);
+
 /* Whether it is known by now that no row passes. */
 extern bool bb_conditions_are_hopeless(BbConditions *conditions);
 

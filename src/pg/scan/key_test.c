@@ -26,6 +26,17 @@ fixed_offset(TupleDesc description, AttrNumber column)
 }
 
 void
+bb_key_part_init(BbKeyPart *part, Expr *key, PlanState *node)
+{
+	const Var *column = bb_plain_column(key);
+
+	*part = (BbKeyPart){.expression = column == NULL ? ExecInitExpr(key, node) : NULL,
+						.column = column == NULL ? InvalidAttrNumber : column->varattno,
+						.offset = -1};
+	get_typlenbyval(exprType((Node *) key), &part->length, &part->by_value);
+}
+
+void
 bb_key_test_init(BbKeyTest *test, const BbKeyTestMethods *methods, List *parts, ScanState *node)
 {
 	*test = (BbKeyTest){.methods = methods, .part_count = list_length(parts), .effort = 1};
@@ -33,26 +44,11 @@ bb_key_test_init(BbKeyTest *test, const BbKeyTestMethods *methods, List *parts, 
 	for (int i = 0; i < test->part_count; i++)
 	{
 		BbKeyPart *part = &test->parts[i];
-		Expr *key = list_nth(parts, i);
 
-		get_typlenbyval(exprType((Node *) key), &part->length, &part->by_value);
-		if (bb_plain_column(key) != NULL)
-		{
-			part->column = bb_plain_column(key)->varattno;
+		bb_key_part_init(part, list_nth(parts, i), &node->ps);
+		if (part->expression == NULL)
 			part->offset = fixed_offset(node->ss_ScanTupleSlot->tts_tupleDescriptor, part->column);
-		}
-		else
-			part->expression = ExecInitExpr(key, &node->ps);
 	}
-}
-
-BB_INLINE Datum
-extended(const BbKeyPart *part, Datum value)
-{
-	return !part->by_value	   ? value
-		   : part->length == 4 ? (Datum) (int64) DatumGetInt32(value)
-		   : part->length == 2 ? (Datum) (int64) DatumGetInt16(value)
-							   : value;
 }
 
 /* Whether the row has the column, and no null up to it. */
@@ -77,8 +73,9 @@ read_any_column(const BbKeyPart *part, const BbPage *page, OffsetNumber offset, 
 	HeapTupleData row = {.t_len = ItemIdGetLength(item),
 						 .t_data = (HeapTupleHeader) PageGetItem(bytes, item)};
 
-	return extended(part, heap_getattr(&row, part->column,
-									   RelationGetDescr(page->node->ss_currentRelation), is_null));
+	return bb_key_part_extend(part, heap_getattr(&row, part->column,
+												 RelationGetDescr(page->node->ss_currentRelation),
+												 is_null));
 }
 
 /* A width of 0 gives pointers to the values. The result is whether any is null. */
@@ -116,14 +113,6 @@ read_fixed_column(const BbKeyPart *part, int width, const BbPage *page, const Of
 	return any_null;
 }
 
-static Datum
-read_from_slot(const BbKeyPart *part, ExprContext *context, bool *is_null)
-{
-	return extended(part, part->expression != NULL
-							  ? ExecEvalExpr(part->expression, context, is_null)
-							  : slot_getattr(context->ecxt_scantuple, part->column, is_null));
-}
-
 static bool
 read_part(const BbKeyPart *part, const BbPage *page, const OffsetNumber *rows, int count,
 		  Datum *values, bool *nulls)
@@ -148,7 +137,8 @@ read_part(const BbKeyPart *part, const BbPage *page, const OffsetNumber *rows, i
 		if (part->expression != NULL)
 		{
 			bb_page_show(page, rows[i]);
-			values[i] = read_from_slot(part, page->node->ps.ps_ExprContext, &is_null);
+			values[i] = bb_key_part_read(part, page->node->ss_ScanTupleSlot,
+										 page->node->ps.ps_ExprContext, &is_null);
 		}
 		else
 			values[i] = read_any_column(part, page, rows[i], &is_null);
@@ -201,6 +191,8 @@ bb_key_test_page(BbKeyTest *test, const BbPage *page, OffsetNumber *rows, int co
 	bool any_null = false;
 	BbKeys keys;
 
+	if (test->methods->rests != NULL && test->methods->rests(test, count))
+		return count;
 	ResetExprContext(context);
 
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
@@ -219,13 +211,16 @@ bb_key_test_page(BbKeyTest *test, const BbPage *page, OffsetNumber *rows, int co
 bool
 bb_key_test_row(BbKeyTest *test, ExprContext *context)
 {
+	if (test->methods->rests != NULL && test->methods->rests(test, 1))
+		return true;
+
 	MemoryContext caller = MemoryContextSwitchTo(context->ecxt_per_tuple_memory);
 	bool is_null = false;
 	bool passes = false;
 	BbKeys keys;
 
 	for (int i = 0; i < test->part_count && !is_null; i++)
-		keys[i][0] = read_from_slot(&test->parts[i], context, &is_null);
+		keys[i][0] = bb_key_part_read(&test->parts[i], context->ecxt_scantuple, context, &is_null);
 	if (!is_null)
 		test->methods->test(test, keys, 1, &passes, 0);
 	MemoryContextSwitchTo(caller);

@@ -40,7 +40,9 @@ typedef struct BbKeyTestMethods
 	/* The ids that pass, as a bitmap that lasts until a rescan; false if they cannot be listed. */
 	bool (*ids)(BbKeyTest *test, BbSource *ids);
 
+	/* These two may be NULL. A test that is optional can let so many rows by, untested. */
 	void (*rescan)(BbKeyTest *test);
+	bool (*rests)(BbKeyTest *test, int rows);
 } BbKeyTestMethods;
 
 struct BbKeyTest
@@ -50,6 +52,26 @@ struct BbKeyTest
 	int part_count;
 	double effort; /* for a key, against that of an integer */
 };
+
+extern void bb_key_part_init(BbKeyPart *part, Expr *key, PlanState *node);
+
+BB_INLINE Datum
+bb_key_part_extend(const BbKeyPart *part, Datum value)
+{
+	return !part->by_value	   ? value
+		   : part->length == 4 ? (Datum) (int64) DatumGetInt32(value)
+		   : part->length == 2 ? (Datum) (int64) DatumGetInt16(value)
+							   : value;
+}
+
+/* The row is the one of the context that the key refers to. */
+static inline Datum
+bb_key_part_read(const BbKeyPart *part, TupleTableSlot *row, ExprContext *context, bool *is_null)
+{
+	return bb_key_part_extend(part, part->expression != NULL
+										? ExecEvalExpr(part->expression, context, is_null)
+										: slot_getattr(row, part->column, is_null));
+}
 
 /* The parts are expressions over the node's scan tuple. */
 extern void bb_key_test_init(BbKeyTest *test, const BbKeyTestMethods *methods, List *parts,

@@ -111,7 +111,8 @@ rescan(BbKeyTest *base)
 BbKeyTest *
 bb_member_test(Expr *clause, const BbMembership *membership, bool negated, ScanState *node)
 {
-	static const BbKeyTestMethods methods = {test_keys, state, ids, rescan};
+	static const BbKeyTestMethods methods = {
+		.test = test_keys, .state = state, .ids = ids, .rescan = rescan};
 	MemberTest *test = palloc0(sizeof(MemberTest));
 	Oid function = membership->call.function;
 

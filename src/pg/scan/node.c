@@ -7,6 +7,7 @@
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
+#include "pg/join/filter_test.h"
 #include "pg/scan/index_search.h"
 
 typedef enum Method
@@ -280,17 +281,22 @@ explain(CustomScanState *state, List *ancestors, ExplainState *output)
 {
 	const ScanNode *node = (ScanNode *) state;
 	const Instrumentation *counts = state->ss.ps.instrument;
-	Expr *clauses = make_ands_explicit(bb_plan_expressions(state->ss.ps.plan, BB_PLAN_CLAUSES));
+	List *clauses = bb_plan_expressions(state->ss.ps.plan, BB_PLAN_CLAUSES);
 	List *names = set_deparse_context_plan(output->deparse_cxt, state->ss.ps.plan, ancestors);
+	bool has_run = output->analyze && counts != NULL && counts->nloops > 0;
 
-	ExplainPropertyText(
-		"Membership", deparse_expression((Node *) clauses, names, output->verbose, false), output);
+	if (clauses != NIL)
+		ExplainPropertyText(
+			"Membership",
+			deparse_expression((Node *) make_ands_explicit(clauses), names, output->verbose, false),
+			output);
 	explain_indexes(node, output);
-	if (!output->analyze || counts == NULL || counts->nloops == 0)
-		return;
-	ExplainPropertyText("Method", method_name(node), output);
-	ExplainPropertyFloat("Rows Removed by Membership", NULL, counts->nfiltered2 / counts->nloops, 0,
-						 output);
+	if (has_run)
+		ExplainPropertyText("Method", method_name(node), output);
+	if (has_run && clauses != NIL)
+		ExplainPropertyFloat("Rows Removed by Membership", NULL,
+							 counts->nfiltered2 / counts->nloops, 0, output);
+	bb_explain_filters(bb_conditions_filters(node->conditions), &state->ss.ps, ancestors, output);
 }
 
 static const CustomExecMethods executor_methods = {
@@ -310,11 +316,7 @@ static const CustomExecMethods executor_methods = {
 static Node *
 create_state(CustomScan *plan)
 {
-	ScanNode *node = palloc0(sizeof(ScanNode));
-
-	NodeSetTag(node, T_CustomScanState);
-	node->base.methods = &executor_methods;
-	return (Node *) node;
+	return bb_new_state(sizeof(ScanNode), &executor_methods);
 }
 
 const CustomScanMethods bb_scan_methods = {.CustomName = BB_SCAN_NAME,

@@ -10,10 +10,10 @@
 #include "optimizer/optimizer.h"
 #include "optimizer/pathnode.h"
 #include "optimizer/paths.h"
-#include "optimizer/planner.h"
 #include "optimizer/restrictinfo.h"
 #include "utils/guc.h"
 
+#include "pg/planning.h"
 #include "pg/scan/clauses.h"
 #include "pg/scan/costs.h"
 #include "pg/scan/scan.h"
@@ -23,10 +23,6 @@
 
 static bool enable_scan = true;
 static set_rel_pathlist_hook_type previous_hook;
-static planner_hook_type previous_planner;
-
-/* An error leaves this behind, but each planning sets it. */
-static bool plans_cursor;
 
 static Path *
 scan_path(const BbProspect *prospect, int workers, const BbDriver *order)
@@ -91,7 +87,7 @@ uses_index(const Path *path)
 static bool
 may_be_cursor(const PlannerInfo *root)
 {
-	return plans_cursor ||
+	return bb_planning_is_for_cursor() ||
 		   (root->query_level == 1 && root->tuple_fraction > 0 && root->parse->limitCount == NULL);
 }
 
@@ -365,20 +361,6 @@ add_paths_first(PlannerInfo *root, RelOptInfo *rel, Index number, RangeTblEntry 
 		previous_hook(root, rel, number, entry);
 }
 
-static PlannedStmt *
-plan_statement(Query *query, const char *text, int options, ParamListInfo parameters)
-{
-	bool outer = plans_cursor;
-
-	plans_cursor = (options & CURSOR_OPT_FAST_PLAN) != 0;
-
-	PlannedStmt *plan = (previous_planner != NULL ? previous_planner : standard_planner)(
-		query, text, options, parameters);
-
-	plans_cursor = outer;
-	return plan;
-}
-
 void
 bb_scan_init(void)
 {
@@ -388,6 +370,4 @@ bb_scan_init(void)
 	RegisterCustomScanMethods(&bb_choice_methods);
 	previous_hook = set_rel_pathlist_hook;
 	set_rel_pathlist_hook = add_paths_first;
-	previous_planner = planner_hook;
-	planner_hook = plan_statement;
 }

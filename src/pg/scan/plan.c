@@ -28,6 +28,16 @@ bb_unpack(const Const *packed)
 	return memcpy(palloc(VARSIZE(bytes) - VARHDRSZ), VARDATA(bytes), VARSIZE(bytes) - VARHDRSZ);
 }
 
+void
+bb_plan_begin(CustomScan *plan, const BbScanPlan *scan)
+{
+	plan->custom_exprs = list_make3(NIL, NIL, NIL);
+	plan->custom_private =
+		list_make5(list_make1(bb_pack(scan, sizeof(BbScanPlan))), NIL, NIL, NIL, NIL);
+	plan->custom_relids = bms_make_singleton((int) plan->scan.scanrelid);
+	plan->methods = &bb_scan_methods;
+}
+
 /* Grouping or sorting takes all rows before it gives the first, however few of those are wanted. */
 static bool
 is_drained(const PlannerInfo *root, const Path *path)
@@ -75,6 +85,35 @@ drivers_of(PlannerInfo *root, const CustomPath *path, List *clauses, ScanDirecti
 	return in_order;
 }
 
+static void
+add_driver(CustomScan *plan, BbDriver *driver, bool key_only)
+{
+	ListCell *limit;
+	ListCell *value;
+
+	driver->plan.clause = list_length(bb_plan_expressions(&plan->scan.plan, BB_PLAN_CLAUSES));
+	driver->plan.key_only = key_only;
+	bb_plan_add(plan->custom_private, BB_PLAN_DRIVERS,
+				bb_pack(&driver->plan, sizeof(BbDriverPlan)));
+	forboth(limit, driver->limits, value, driver->values)
+	{
+		bb_plan_add(plan->custom_private, BB_PLAN_LIMITS, lfirst(limit));
+		bb_plan_add(plan->custom_exprs, BB_PLAN_LIMIT_VALUES, lfirst(value));
+	}
+}
+
+static void
+add_clause(CustomScan *plan, RelOptInfo *rel, RestrictInfo *clause)
+{
+	BbClausePlace *place = palloc0(sizeof(BbClausePlace));
+
+	place->quals_before = list_length(plan->scan.plan.qual);
+	place->may_lead = restriction_is_securely_promotable(clause, rel) &&
+					  bb_tests_only_columns(clause->clause, rel->relid);
+	bb_plan_add(plan->custom_private, BB_PLAN_PLACES, bb_pack(place, sizeof(BbClausePlace)));
+	bb_plan_add(plan->custom_exprs, BB_PLAN_CLAUSES, clause->clause);
+}
+
 /* The clauses come in the plain plan's order. Under a partitionwise join they are copies. */
 static Plan *
 make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_list, List *clauses,
@@ -83,55 +122,34 @@ make_plan(PlannerInfo *root, RelOptInfo *rel, CustomPath *path, List *target_lis
 	CustomScan *plan = makeNode(CustomScan);
 	BbScanPlan *scan = palloc0(sizeof(BbScanPlan));
 	List *drivers = drivers_of(root, path, clauses, &scan->order);
-	List *own = NIL;
-	List *places = NIL;
-	List *packed_drivers = NIL;
-	List *limits = NIL;
-	List *values = NIL;
 	ListCell *each;
-	ListCell *other;
+	ListCell *driver;
 
-	foreach (each, clauses)
-	{
-		RestrictInfo *clause = lfirst(each);
-		BbClausePlace *place = palloc0(sizeof(BbClausePlace));
-
-		if (clause->pseudoconstant)
-			continue;
-		scan->has_policies |= clause->security_level > rel->baserestrict_min_security;
-		if (!bb_has_scan_test(clause->clause, rel->relid))
-		{
-			plan->scan.plan.qual = lappend(plan->scan.plan.qual, clause->clause);
-			continue;
-		}
-		foreach (other, drivers)
-		{
-			BbDriver *driver = lfirst(other);
-
-			if (driver->clause != clause)
-				continue;
-			driver->plan.clause = list_length(own);
-			driver->plan.key_only = bb_needs_only_key(driver, &path->path, clauses);
-			packed_drivers = lappend(packed_drivers, bb_pack(&driver->plan, sizeof(BbDriverPlan)));
-			limits = list_concat(limits, driver->limits);
-			values = list_concat(values, driver->values);
-		}
-		place->quals_before = list_length(plan->scan.plan.qual);
-		place->may_lead = restriction_is_securely_promotable(clause, rel) &&
-						  bb_tests_only_columns(clause->clause, rel->relid);
-		places = lappend(places, bb_pack(place, sizeof(BbClausePlace)));
-		own = lappend(own, clause->clause);
-	}
 	scan->rows = rel->tuples;
 	scan->pages = rel->pages;
 	scan->reads_all = is_drained(root, &path->path) || wants_all(root);
+	foreach (each, clauses)
+		scan->has_policies |=
+			lfirst_node(RestrictInfo, each)->security_level > rel->baserestrict_min_security;
 	plan->scan.plan.targetlist = target_list;
 	plan->scan.scanrelid = rel->relid;
 	plan->flags = path->flags;
-	plan->custom_exprs = list_make2(own, values);
-	plan->custom_private =
-		list_make4(list_make1(bb_pack(scan, sizeof(BbScanPlan))), places, packed_drivers, limits);
-	plan->methods = &bb_scan_methods;
+	bb_plan_begin(plan, scan);
+	foreach (each, clauses)
+	{
+		RestrictInfo *clause = lfirst(each);
+
+		if (clause->pseudoconstant)
+			continue;
+		foreach (driver, drivers)
+			if (((BbDriver *) lfirst(driver))->clause == clause)
+				add_driver(plan, lfirst(driver),
+						   bb_needs_only_key(lfirst(driver), &path->path, clauses));
+		if (bb_has_scan_test(clause->clause, rel->relid))
+			add_clause(plan, rel, clause);
+		else
+			plan->scan.plan.qual = lappend(plan->scan.plan.qual, clause->clause);
+	}
 	return &plan->scan.plan;
 }
 

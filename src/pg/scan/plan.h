@@ -11,12 +11,13 @@
 
 #include "access/sdir.h"
 #include "access/stratnum.h"
-#include "nodes/plannodes.h"
+#include "nodes/extensible.h"
 
 enum
 {
-	BB_PLAN_CLAUSES,	 /* in the order in which the plain plan has them */
-	BB_PLAN_LIMIT_VALUES /* one for each BbIndexLimit */
+	BB_PLAN_CLAUSES,	  /* in the order in which the plain plan has them */
+	BB_PLAN_LIMIT_VALUES, /* one for each BbIndexLimit */
+	BB_PLAN_FILTER_KEYS	  /* a list for each BbFilterUse */
 };
 
 enum
@@ -24,7 +25,8 @@ enum
 	BB_PLAN_SCAN,	 /* a BbScanPlan */
 	BB_PLAN_PLACES,	 /* a BbClausePlace for each clause */
 	BB_PLAN_DRIVERS, /* BbDriverPlan */
-	BB_PLAN_LIMITS	 /* BbIndexLimit: those of each driver in turn */
+	BB_PLAN_LIMITS,	 /* BbIndexLimit: those of each driver in turn */
+	BB_PLAN_FILTERS	 /* BbFilterUse: runtime filters, which count as further clauses */
 };
 
 typedef struct BbScanPlan
@@ -69,6 +71,27 @@ extern Const *bb_pack(const void *data, size_t size);
 
 /* The struct, in the current memory context. */
 extern void *bb_unpack(const Const *packed);
+
+/* Give the plan its settings, and all its other parts empty. */
+extern void bb_plan_begin(CustomScan *plan, const BbScanPlan *scan);
+
+/* Append to a part of custom_exprs or custom_private. */
+static inline void
+bb_plan_add(List *parts, int part, void *item)
+{
+	lfirst(list_nth_cell(parts, part)) = lappend(list_nth(parts, part), item);
+}
+
+/* A node's state of this size, which is zeros past its methods. */
+static inline Node *
+bb_new_state(size_t size, const CustomExecMethods *methods)
+{
+	CustomScanState *state = palloc0(size);
+
+	NodeSetTag(state, T_CustomScanState);
+	state->methods = methods;
+	return (Node *) state;
+}
 
 static inline List *
 bb_plan_expressions(const Plan *plan, int part)

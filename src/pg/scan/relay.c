@@ -22,9 +22,17 @@ bb_relay_begin(CustomScanState *node, EState *query, int flags)
 	state->resultops = &TTSOpsVirtual;
 	if (projects)
 		ExecAssignProjectionInfo(state, NULL);
-	else if (list_length(node->custom_ps) == 1)
-		state->resultops = state->scanops =
-			ExecGetResultSlotOps(linitial(node->custom_ps), &state->resultopsfixed);
+}
+
+void
+bb_relay_begin_outer(CustomScanState *node, EState *query, int flags)
+{
+	PlanState *state = &node->ss.ps;
+
+	outerPlanState(state) = ExecInitNode(outerPlan(state->plan), query, flags);
+	state->ps_ProjInfo = NULL;
+	state->resultopsset = true;
+	state->resultops = ExecGetResultSlotOps(outerPlanState(state), &state->resultopsfixed);
 }
 
 /* A child whose parameters have changed starts again by itself when it is next called. */
@@ -33,6 +41,8 @@ bb_relay_rescan(CustomScanState *node)
 {
 	ListCell *each;
 
+	if (outerPlanState(node) != NULL && outerPlanState(node)->chgParam == NULL)
+		ExecReScan(outerPlanState(node));
 	foreach (each, node->custom_ps)
 	{
 		PlanState *child = lfirst(each);
@@ -51,4 +61,5 @@ bb_relay_end(CustomScanState *node)
 
 	foreach (each, node->custom_ps)
 		ExecEndNode(lfirst(each));
+	ExecEndNode(outerPlanState(node));
 }

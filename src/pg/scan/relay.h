@@ -1,5 +1,4 @@
-/* For nodes that hand on the rows of a child, which has the node's custom_scan_tlist as its output.
- */
+/* For nodes that hand on the rows of a child. */
 #ifndef BB_SCAN_RELAY_H
 #define BB_SCAN_RELAY_H
 
@@ -7,8 +6,12 @@
 
 #include "executor/executor.h"
 
-/* Start the plan's children. */
+/* Start the plan's custom_plans, each of which has its custom_scan_tlist as output. */
 extern void bb_relay_begin(CustomScanState *node, EState *query, int flags);
+
+/* Or start its outer plan, whose rows go on as they are. */
+extern void bb_relay_begin_outer(CustomScanState *node, EState *query, int flags);
+
 extern void bb_relay_rescan(CustomScanState *node);
 extern void bb_relay_end(CustomScanState *node);
 
