@@ -45,10 +45,7 @@ SELECT n, bloom_agg(id, NULL, 1e-10) AS ids, bloom_agg('key ' || id, NULL, 1e-10
 FROM members GROUP BY n;
 VACUUM (FREEZE, ANALYZE) facts, ranged, hashed, days, sets, members, filters;
 
-CREATE FUNCTION draw(seed integer, what text, choices anyarray) RETURNS anyelement
-LANGUAGE sql IMMUTABLE AS $$
-	SELECT choices[(hashtextextended(what, seed) >> 8 & 16777215)::integer % cardinality(choices) + 1]
-$$;
+\ir draw.sql
 
 CREATE FUNCTION drawn_test(seed integer, name text, OUT ours text, OUT plain text)
 LANGUAGE plpgsql AS $$
