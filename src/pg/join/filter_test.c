@@ -10,7 +10,7 @@
  * each time. It never stops for good, since rows that lie together are often alike.
  */
 #define TRIAL_KEYS 2048
-#define LONGEST_REST (64 * TRIAL_KEYS)
+#define LONGEST_REST (16 * TRIAL_KEYS)
 
 /* It pays as long as at most this share passes: for ids in batches, and for all else. */
 #define MOST_PASSING_IDS 0.9

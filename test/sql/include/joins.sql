@@ -122,7 +122,8 @@ DECLARE
 	given text;
 BEGIN
 	PERFORM set_config(name, draw(seed, name, choices), true) FROM (VALUES
-		('work_mem', '{64kB,4MB,4MB}'::text[]), ('enable_mergejoin', '{on,off}'), ('enable_nestloop', '{on,off}'),
+		('work_mem', '{64kB,4MB,4MB}'::text[]), ('enable_mergejoin', '{on,off,off,off}'),
+		('enable_nestloop', '{on,off,off,off}'),
 		('enable_seqscan', '{on,on,on,off}'), ('enable_hashagg', '{on,on,off}'),
 		('enable_parallel_hash', '{on,on,off}'), ('parallel_leader_participation', '{on,on,off}'),
 		('enable_partitionwise_aggregate', '{on,off}')) settings (name, choices);

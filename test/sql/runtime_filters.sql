@@ -1,0 +1,113 @@
+-- Where runtime filters go, and where they must not.
+\set ECHO none
+\i test/sql/include/plans.sql
+\i test/sql/include/joins.sql
+\set ECHO all
+SET enable_mergejoin = off;
+SET enable_nestloop = off;
+
+-- What became of the query's filters, at each table. It is an error if they change its answer.
+CREATE FUNCTION filters(query text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	digest CONSTANT text := format('SELECT ROW(count(*), sum(hashtextextended(result::text, 0))) FROM (%s) result', query);
+BEGIN
+	ASSERT answer(digest, false) = answer(digest, true), query;
+	RETURN (SELECT string_agg(DISTINCT concat_ws(' ', regexp_replace(line, '^#\d+ |_\d(?=\.)|, \d+ kB', '', 'g'),
+		'by ' || nullif(node ->> 'Method', 'batched scan')), '; ')
+		FROM plan_nodes(digest) node, jsonb_array_elements_text(node -> 'Runtime Filter') line);
+END $$;
+
+-- Kinds of key, and of join.
+SELECT clause, filters(format('SELECT f.v FROM facts f JOIN dims s ON %s WHERE s.v %% 10 = 3', clause))
+FROM unnest(ARRAY['f.k = s.k', 'f.b = s.k', 'f.d = s.d', 'f.t = s.t', 'f.n = s.n', 'f.u = s.u',
+	'f.t = s.t AND f.u = s.u', 'f.k + 1 = s.k']) clause;
+SELECT kind, filters(format('SELECT f.v, s.v FROM facts f %s JOIN (SELECT * FROM dims WHERE v %% 10 = 3) s USING (b)', kind))
+FROM unnest('{INNER,LEFT,RIGHT,FULL}'::text[]) kind;
+SELECT test, filters(format('SELECT v FROM facts f WHERE %s (SELECT FROM dims s WHERE s.b = f.b AND v %% 10 = 3)', test))
+FROM unnest('{EXISTS,NOT EXISTS}'::text[]) test;
+
+-- What it passes, and what it stops at.
+SELECT below, filters(format('SELECT f.* FROM (%s) f JOIN dims s USING (b) WHERE s.v %% 100 = 3', query)) FROM (VALUES
+	('sort', 'SELECT * FROM facts ORDER BY u'),
+	('union all', 'SELECT b FROM facts UNION ALL SELECT b FROM facts WHERE v > 5'),
+	('equal column', 'SELECT one.b FROM facts one JOIN facts other USING (b)'),
+	('group by key', 'SELECT b, count(*) FROM facts GROUP BY b, v / 2'),
+	('window by key', 'SELECT b, rank() OVER (PARTITION BY b ORDER BY v) FROM facts'),
+	('shared CTE', 'WITH c AS MATERIALIZED (TABLE facts) SELECT b, (SELECT count(*) FROM c) FROM c'),
+	('other window', 'SELECT b, rank() OVER (ORDER BY v) FROM facts'),
+	('distinct on', 'SELECT DISTINCT ON (v / 2) b FROM facts ORDER BY v / 2, v'),
+	('grouping sets', 'SELECT b, count(*) FROM facts GROUP BY GROUPING SETS ((b, v), (v), ())'),
+	('limit', 'SELECT * FROM facts ORDER BY u, v LIMIT 11000'),
+	('offset', 'SELECT * FROM facts ORDER BY u, v OFFSET 1000'),
+	('coalesce', 'SELECT coalesce(other.b, 117000000000) b FROM facts LEFT JOIN facts other USING (v)'),
+	('volatile', $$SELECT * FROM facts WHERE nextval('calls') > 0$$),
+	('row locks', 'SELECT * FROM facts FOR SHARE'),
+	('barrier', 'TABLE guarded')) queries (below, query);
+
+-- Indexes, partitions, a dear build side, and filters that give up.
+SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE s.v IN (100, 200)');
+SELECT filters('SELECT f.u FROM parts f JOIN dims s USING (k) WHERE s.v = 400');
+SELECT filters('SELECT s.v, total FROM dims s LEFT JOIN (SELECT b, sum(v) total FROM facts GROUP BY b) f USING (b)
+	WHERE s.v > 0 AND s.t < ''key 5''');
+SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (t) WHERE s.v > 0');
+CREATE TABLE wide AS SELECT i::text AS t FROM generate_series(1, 60000) i;
+ANALYZE wide;
+SET work_mem = '64kB';
+SELECT filters('SELECT t FROM wide JOIN wide other USING (t) WHERE length(other.t) = 5');
+RESET work_mem;
+
+-- A join that runs again, with other keys.
+SELECT filters('SELECT (SELECT count(*) FROM facts f JOIN dims s USING (b) WHERE s.v % 100 = turn) FROM generate_series(1, 3) turn');
+SELECT filters('SELECT (SELECT count(*) FROM (SELECT * FROM facts ORDER BY u) f JOIN dims s USING (b)
+	WHERE s.v % 100 = turn) FROM generate_series(1, 3) turn');
+
+-- The server builds nothing for an empty probe side, so neither may a filter that wants to be early.
+SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE f.t < '''' AND 1 / (s.v - 500) = 1');
+
+-- Prepared statements follow the setting, and with it off a plan has nothing of ours.
+PREPARE total AS SELECT sum(f.v) FROM facts f JOIN dims s USING (b) WHERE s.v % 100 = 3;
+CREATE FUNCTION our_nodes() RETURNS bigint LANGUAGE sql AS $$
+	SELECT count(*) FROM plan_nodes('EXECUTE total') node WHERE node ? 'Custom Plan Provider'
+$$;
+SELECT our_nodes();
+SET bitbloom.runtime_filters = on;
+SELECT our_nodes();
+
+-- Cursors, and statements that write.
+BEGIN;
+DECLARE rows SCROLL CURSOR FOR SELECT f.v FROM facts f JOIN dims s USING (b) WHERE s.v % 1000 = 3;
+MOVE FORWARD ALL rows;
+\echo :ROW_COUNT
+MOVE BACKWARD ALL rows;
+\echo :ROW_COUNT
+UPDATE facts f SET v = -1 FROM dims s WHERE s.b = f.b AND s.v % 1000 = 3;
+\echo :ROW_COUNT
+DELETE FROM facts f USING dims s WHERE s.b = f.b AND s.v % 1000 = 3;
+\echo :ROW_COUNT
+ROLLBACK;
+SELECT count(*) FROM facts WHERE b = ANY (ARRAY(SELECT b FROM dims WHERE v % 1000 = 3));
+
+-- The rows that a policy hides count against the policy, whichever keys the filter has.
+CREATE ROLE regress_filter_reader;
+GRANT SELECT ON facts, dims TO regress_filter_reader;
+ALTER TABLE facts ENABLE ROW LEVEL SECURITY;
+CREATE POLICY low ON facts USING (v % 12000 < 6000);
+SET ROLE regress_filter_reader;
+SELECT keys, node -> 'Rows Removed by Filter' AS hidden, node -> 'Method' AS method
+FROM unnest(ARRAY['(100, 101)', '(900, 901)']) keys,
+	plan_nodes('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE s.v IN ' || keys) node
+WHERE node ? 'Runtime Filter';
+RESET ROLE;
+DROP OWNED BY regress_filter_reader;
+DROP ROLE regress_filter_reader;
+
+-- With and without Parallel Hash, each process has every key.
+SET max_parallel_workers_per_gather = 2;
+SET min_parallel_table_scan_size = 0;
+SET parallel_setup_cost = 0;
+SET parallel_tuple_cost = 0;
+SELECT filters('SELECT t FROM wide JOIN wide other USING (t) WHERE other.t LIKE ''%77''') IS NOT NULL AS placed;
+SET enable_parallel_hash = off;
+SELECT filters('SELECT t FROM wide JOIN wide other USING (t) WHERE other.t LIKE ''%77''') IS NOT NULL AS placed;
+
+DROP SCHEMA scratch CASCADE;
