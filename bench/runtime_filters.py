@@ -55,8 +55,8 @@ def compare(session: Session, title: str, queries: dict[str, str], workers: int)
         result = measure(session, name, on, [off])
         print_row(name, *map(figure, [result.ms, result.rival_ms, result.ratio]))
         ratios.append(result.ratio)
-    for label, summary in [("Geometric mean", geometric_mean), ("Median", statistics.median)]:
-        print_row(label, "", "", figure(summary(ratios)))
+    print_row("Geometric mean", "", "", figure(geometric_mean(ratios)))
+    print_row("Median", "", "", figure(statistics.median(ratios)))
 
 
 def transactions(state: str, script: str) -> float:

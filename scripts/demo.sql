@@ -31,3 +31,9 @@ FROM (SELECT user_id FROM events WHERE tag IN ('sport', 'travel')
 SELECT sum(spent) AS pruned
 FROM events JOIN customers ON user_id = id AND user_id <@ (SELECT bloom_agg(id) FROM customers);
 SELECT sum(spent) AS "plain join" FROM events JOIN customers ON user_id = id;
+
+\echo
+\echo 4. Speed up a join with no change to its SQL.
+SELECT sum(spent) AS "as it is" FROM events JOIN customers ON user_id = id WHERE spent >= 90;
+SET bitbloom.runtime_filters = on;
+SELECT sum(spent) AS "with runtime filters" FROM events JOIN customers ON user_id = id WHERE spent >= 90;

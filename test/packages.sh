@@ -33,7 +33,7 @@ installed_scripts() {
 	find "$SCRATCH/stage" -name 'bitbloom--*.sql' -printf '%f\n' | sort
 }
 
-# The demo answers its last two jobs twice: with the extension, and in plain SQL.
+# The demo answers its last three jobs twice: with the extension, and in plain SQL.
 try() {
 	local -a answers
 	local release
@@ -47,7 +47,8 @@ try() {
 	diff <(installed_scripts) <(echo "$expected_scripts") || return
 	psql -XAtq -d "$1" -v ON_ERROR_STOP=1 -c 'CREATE EXTENSION bitbloom' -f scripts/demo.sql >"$SCRATCH/demo"
 	mapfile -t answers < <(grep -x '[0-9]\+' "$SCRATCH/demo")
-	[[ ${#answers[@]} == 4 && ${answers[0]} == "${answers[1]}" && ${answers[2]} == "${answers[3]}" ]] &&
+	[[ ${#answers[@]} == 6 && ${answers[0]} == "${answers[1]}" && ${answers[2]} == "${answers[3]}" &&
+		${answers[4]} == "${answers[5]}" ]] &&
 		echo "ok $1 installs, updates each release and runs the main jobs"
 }
 

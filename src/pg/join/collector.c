@@ -60,7 +60,7 @@ begin(CustomScanState *state, EState *query, int flags)
 			bb_key_part_init(&source->parts[part], list_nth(keys, part), &state->ss.ps);
 	}
 
-	/* Checking one changed row again needs no filters, and without a link none is ever ready. */
+	/* Checking one changed row again needs no filters, so none is gathered for that. */
 	if (!node->sources[0].plan->is_reverse || query->es_epq_active != NULL)
 		return;
 	node->rows = tuplestore_begin_heap(false, false, work_mem);
@@ -149,10 +149,6 @@ execute(CustomScanState *state)
 	return node->kept_row;
 }
 
-/*
- * A build side that was filtered is kept from one run to the next. It is filtered only in a join
- * that runs again with the same rows, if at all.
- */
 static void
 rescan(CustomScanState *state)
 {
