@@ -11,7 +11,16 @@ import subprocess
 from pathlib import Path
 
 import warehouse_queries
-from harness import Query, Session, figure, geometric_mean, measure, print_heading, print_row
+from harness import (
+    Query,
+    Session,
+    figure,
+    geometric_mean,
+    measure,
+    print_heading,
+    print_row,
+    under_settings,
+)
 from sets import Peer
 
 FOLDER = Path(os.environ["BITBLOOM_WAREHOUSE"]) if "BITBLOOM_WAREHOUSE" in os.environ else None
@@ -46,17 +55,23 @@ def prepare(session: Session, suite: str) -> None:
 
 
 def compare(session: Session, title: str, queries: dict[str, str], workers: int) -> None:
-    print_heading(f"{title}, {workers} workers", "Query", "On, ms", "Off, ms", "Ratio")
+    session.run("LOAD 'bitbloom'")
+    print_heading(f"{title}, {workers} workers", "Query", "Filters", "On, ms", "Off, ms", "Ratio")
     common = {"max_parallel_workers_per_gather": str(workers), "random_page_cost": "1.1"}
     ratios = []
     for name, sql in queries.items():
         digest = f"SELECT count(*), sum(hashtextextended(result::text, 0)) FROM ({sql}) result"
         on, off = (Query("", sql, digest, {**common, SETTING: state}) for state in ["on", "off"])
         result = measure(session, name, on, [off])
-        print_row(name, *map(figure, [result.ms, result.rival_ms, result.ratio]))
+        plan = under_settings(session, on, f"EXPLAIN {sql}")
+        print_row(
+            name,
+            str(plan.count("Runtime Filter")),
+            *map(figure, [result.ms, result.rival_ms, result.ratio]),
+        )
         ratios.append(result.ratio)
-    print_row("Geometric mean", "", "", figure(geometric_mean(ratios)))
-    print_row("Median", "", "", figure(statistics.median(ratios)))
+    print_row("Geometric mean", "", "", "", figure(geometric_mean(ratios)))
+    print_row("Median", "", "", "", figure(statistics.median(ratios)))
 
 
 def transactions(state: str, script: str) -> float:
@@ -99,7 +114,7 @@ def run(session: Session, peers: list[Peer], only: str) -> None:
         if wanted in ["", suite]:
             prepare(session, suite)
             picked = {name: sql for name, sql in queries.items() if re.match(pattern, name)}
-            for workers in [0, 2]:
+            for workers in [0, 2] if suite == "ssb" else [0]:
                 compare(session, title, picked, workers)
     if wanted in ["", "short"]:
         short_queries()

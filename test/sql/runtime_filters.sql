@@ -40,6 +40,7 @@ SELECT below, filters(format('SELECT f.* FROM (%s) f JOIN dims s USING (b) WHERE
 	('limit', 'SELECT * FROM facts ORDER BY u, v LIMIT 11000'),
 	('offset', 'SELECT * FROM facts ORDER BY u, v OFFSET 1000'),
 	('coalesce', 'SELECT coalesce(other.b, 117000000000) b FROM facts LEFT JOIN facts other USING (v)'),
+	('nullable side', 'SELECT other.b FROM facts LEFT JOIN facts other USING (v) ORDER BY facts.u'),
 	('volatile', $$SELECT * FROM facts WHERE nextval('calls') > 0$$),
 	('row locks', 'SELECT * FROM facts FOR SHARE'),
 	('barrier', 'TABLE guarded')) queries (below, query);

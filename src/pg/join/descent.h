@@ -50,6 +50,6 @@ extern Var *bb_key_var(Expr *key);
 extern bool bb_is_exact_equality(Oid equality);
 
 /* In targets.c. The keys are Vars of the scan's own tuple. */
-extern void bb_give_to_scan(BbPlacement *filter, Plan **scan, List *keys, const BbWay *way);
+extern void bb_give_to_scan(BbPlacement *filter, Plan **node, List *keys, const BbWay *way);
 
 #endif

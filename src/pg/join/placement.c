@@ -12,6 +12,7 @@
 
 #include "pg/join/plans.h"
 #include "pg/planner/calls.h"
+#include "pg/scan/demand.h"
 #include "pg/scan/plan.h"
 
 /* A cheaper plan reads too few rows for any filter, and is not even looked at. */
@@ -198,11 +199,7 @@ setting_below(const Plan *plan, const Plan *child, Setting setting)
 
 	setting.may_run_again |= is_inner && (IsA(plan, NestLoop) || IsA(plan, RecursiveUnion));
 	setting.is_in_workers |= IsA(plan, Gather) || IsA(plan, GatherMerge);
-	if (IsA(plan, Sort) || IsA(plan, Hash) || IsA(plan, ModifyTable) ||
-		(IsA(plan, Agg) && ((Agg *) plan)->aggstrategy != AGG_SORTED))
-		setting.is_drained = true;
-	else if (is_inner || IsA(plan, Limit) || IsA(plan, MergeJoin))
-		setting.is_drained = false;
+	setting.is_drained = bb_drains_children(plan, setting.is_drained);
 	return setting;
 }
 

@@ -12,6 +12,7 @@
 #include "utils/fmgroids.h"
 #include "utils/lsyscache.h"
 
+#include "pg/bitmap/arguments.h"
 #include "pg/join/join.h"
 #include "pg/scan/paths.h"
 #include "pg/scan/plan.h"
@@ -152,6 +153,21 @@ is_sound_like(const OpExpr *call)
 		   strchr(TextDatumGetCString(pattern->constvalue), '\\') == NULL;
 }
 
+static bool
+is_sound_division(const OpExpr *call)
+{
+	Oid function = call->opfuncid;
+
+	if (function != F_INT4MOD && function != F_INT4DIV && function != F_INT8MOD &&
+		function != F_INT8DIV && function != F_INT84DIV)
+		return false;
+
+	const Const *divisor = lsecond(call->args);
+
+	return IsA(divisor, Const) && !divisor->constisnull &&
+		   bb_datum_id(divisor->constvalue, divisor->constlen) > 0;
+}
+
 /* The server's own aggregates of these names overflow only past any real sum. */
 static bool
 is_sound_aggregate(const Aggref *aggregate)
@@ -181,7 +197,8 @@ expression_can_fail(Node *node, void *loop_parameters)
 				return true;
 			break;
 		case T_OpExpr:
-			if (!is_sound_like((OpExpr *) node) && check_functions_in_node(node, is_unsafe, NULL))
+			if (!is_sound_like((OpExpr *) node) && !is_sound_division((OpExpr *) node) &&
+				check_functions_in_node(node, is_unsafe, NULL))
 				return true;
 			break;
 		case T_FuncExpr:

@@ -1,7 +1,7 @@
 #include "pg/scan/demand.h"
 
-#include "miscadmin.h"
-
+#include "pg/join/join.h"
+#include "pg/join/plans.h"
 #include "pg/run.h"
 
 /* A join may stop either of its sides early, and so is in neither of these two. */
@@ -30,36 +30,27 @@ takes_all_if_asked(const Plan *plan)
 		case T_SubqueryScan:
 			return true;
 		default:
-			return false;
+			return bb_is_custom(plan, &bb_collector_methods);
 	}
 }
 
-static List *
-listed_children(const Plan *plan)
+bool
+bb_drains_children(const Plan *plan, bool is_drained)
 {
-	if (IsA(plan, Append))
-		return ((const Append *) plan)->appendplans;
-	if (IsA(plan, MergeAppend))
-		return ((const MergeAppend *) plan)->mergeplans;
-	return IsA(plan, CustomScan) ? ((const CustomScan *) plan)->custom_plans : NIL;
+	return takes_all_first(plan) || (is_drained && takes_all_if_asked(plan));
 }
 
 static bool
-drains(const Plan *plan, bool is_drained, const Plan *wanted)
+drains(Plan *plan, bool is_drained, const Plan *wanted)
 {
 	ListCell *each;
 
 	if (plan == NULL || plan == wanted)
 		return plan != NULL && is_drained;
-	check_stack_depth();
-	is_drained = takes_all_first(plan) || (is_drained && takes_all_if_asked(plan));
-	foreach (each, listed_children(plan))
-		if (drains(lfirst(each), is_drained, wanted))
+	foreach (each, bb_children(plan))
+		if (drains(*(Plan **) lfirst(each), bb_drains_children(plan, is_drained), wanted))
 			return true;
-	if (IsA(plan, SubqueryScan))
-		return drains(((const SubqueryScan *) plan)->subplan, is_drained, wanted);
-	return drains(plan->lefttree, is_drained, wanted) ||
-		   drains(plan->righttree, is_drained, wanted);
+	return false;
 }
 
 bool
