@@ -50,6 +50,8 @@ SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE s.v IN (100,
 SELECT filters('SELECT f.u FROM parts f JOIN dims s USING (k) WHERE s.v = 400');
 SELECT filters('SELECT s.v, total FROM dims s LEFT JOIN (SELECT b, sum(v) total FROM facts GROUP BY b) f USING (b)
 	WHERE s.v > 0 AND s.t < ''key 5''');
+SELECT filters('SELECT s.v, total FROM (SELECT * FROM dims WHERE t < ''key 5'') s
+	FULL JOIN (SELECT b, sum(v) total FROM facts GROUP BY b) f USING (b)');
 SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (t) WHERE s.v > 0');
 CREATE TABLE wide AS SELECT i::text AS t FROM generate_series(1, 60000) i;
 ANALYZE wide;
@@ -61,6 +63,24 @@ RESET work_mem;
 SELECT filters('SELECT (SELECT count(*) FROM facts f JOIN dims s USING (b) WHERE s.v % 100 = turn) FROM generate_series(1, 3) turn');
 SELECT filters('SELECT (SELECT count(*) FROM (SELECT * FROM facts ORDER BY u) f JOIN dims s USING (b)
 	WHERE s.v % 100 = turn) FROM generate_series(1, 3) turn');
+
+-- After a run in which no row passed, the server asks for one before it has built anew.
+SELECT filters('SELECT (SELECT count(*) FROM facts f JOIN dims s USING (b) WHERE s.v = turn)
+	FROM unnest(ARRAY[3, 93, 4, 93]) turn');
+
+-- Rows keep their order, also under a LIMIT.
+SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE s.v IN (100, 200) LIMIT 3 OFFSET 11');
+
+-- A key that is stored out of line is not fetched for a filter.
+CREATE TABLE pages (n integer, t text);
+ALTER TABLE pages ALTER t SET STORAGE EXTERNAL;
+INSERT INTO pages SELECT n, repeat(n::text, CASE WHEN n % 100 = 0 THEN 1000 ELSE 1 END) FROM generate_series(1, 12000) n;
+ANALYZE pages;
+SELECT filters(query), node -> 'Actual Rows' >= '120' AS all_passed
+FROM format('SELECT n FROM pages WHERE t IN (SELECT repeat(v::text, 1000) FROM dims WHERE v = 500)') query,
+	LATERAL (SELECT set_config('bitbloom.runtime_filters', 'on', true)) setting (state),
+	plan_nodes(query || ' /* ' || state || ' */') node
+WHERE node ? 'Runtime Filter';
 
 -- The server builds nothing for an empty probe side, so neither may a filter that wants to be early.
 SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE f.t < '''' AND 1 / (s.v - 500) = 1');
@@ -107,6 +127,9 @@ SET max_parallel_workers_per_gather = 2;
 SET min_parallel_table_scan_size = 0;
 SET parallel_setup_cost = 0;
 SET parallel_tuple_cost = 0;
+SET parallel_leader_participation = off;
+INSERT INTO wide SELECT generate_series(60001, 300000);
+ANALYZE wide;
 SELECT filters('SELECT t FROM wide JOIN wide other USING (t) WHERE other.t LIKE ''%77''') IS NOT NULL AS placed;
 SET enable_parallel_hash = off;
 SELECT filters('SELECT t FROM wide JOIN wide other USING (t) WHERE other.t LIKE ''%77''') IS NOT NULL AS placed;

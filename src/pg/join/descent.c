@@ -173,7 +173,7 @@ descend_to_side(BbPlacement *filter, Join *join, bool is_inner, BbWay way)
 	way.is_marked = is_inner && IsA(join, MergeJoin);
 	if (is_inner && IsA(join, NestLoop))
 		way.loops *= outerPlan(join)->plan_rows;
-	way.is_drained &= !is_inner && !IsA(join, MergeJoin);
+	way.may_stop_soon |= is_inner && IsA(join, NestLoop);
 	bb_descend(filter, is_inner ? &innerPlan(join) : &outerPlan(join), way);
 }
 
@@ -240,11 +240,12 @@ passes(const BbPlacement *filter, const Plan *plan, BbWay *way)
 				return false;
 			keeps_rows = IsA(plan, Agg) && ((Agg *) plan)->aggstrategy != AGG_SORTED;
 			way->is_grouped = way->passes_blocker = true;
-			way->is_drained |= keeps_rows;
+			way->may_stop_soon &= !keeps_rows;
 			break;
 		case T_Hash:
 		case T_Sort:
-			way->is_drained = way->passes_blocker = true;
+			way->may_stop_soon = false;
+			way->passes_blocker = true;
 			break;
 		case T_Material:
 		case T_Memoize:

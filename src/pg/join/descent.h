@@ -34,7 +34,7 @@ typedef struct BbWay
 {
 	AttrNumber columns[BB_MOST_KEY_PARTS]; /* the key's, in the node's output */
 	double loops;						   /* how often the node runs */
-	bool is_drained;					   /* all its rows will be read */
+	bool may_stop_soon;					   /* few of its rows may be read */
 	bool is_grouped;
 	bool is_marked;		 /* a merge join goes back among its rows */
 	bool passes_blocker; /* a node that takes all its rows before it gives any */

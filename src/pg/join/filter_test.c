@@ -1,5 +1,7 @@
 #include "pg/join/filter_test.h"
 
+#include "nodes/nodeFuncs.h"
+#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
 #include "pg/join/bounds.h"
@@ -27,6 +29,7 @@ typedef struct FilterTest
 	ScanState *scan;
 	BbRuntimeFilter *filter;
 	BbKeyHasher hasher;
+	bool is_varlena[BB_MOST_KEY_PARTS];
 	double most_passing;
 
 	uint32 generation; /* of the filter, when the rest was set */
@@ -36,6 +39,8 @@ typedef struct FilterTest
 	double passing; /* in the last one */
 	int64 rest;		/* the rows that it will let by */
 	int64 next_rest;
+	uint64 cardinality; /* of the last filter that it met */
+	size_t size;
 	double all_tested;
 	double all_rested;
 } FilterTest;
@@ -47,6 +52,8 @@ meet_filter(FilterTest *test)
 
 	test->generation = test->filter->generation + 1;
 	test->rest = 0;
+	test->cardinality = test->filter->cardinality;
+	test->size = test->filter->size;
 	test->is_excluded = test->filter->cardinality == 0 ||
 						(test->use->form.is_exact &&
 						 !bb_partition_may_hold(test->scan, linitial(test->keys), &ids));
@@ -89,6 +96,32 @@ judge(FilterTest *test)
 	}
 }
 
+/* Fetching it would cost more than the scan's own conditions, which may well drop the row. */
+static inline bool
+is_out_of_line(const FilterTest *test, BbKeys keys, int row)
+{
+	for (int part = 0; part < test->use->form.part_count; part++)
+		if (test->is_varlena[part] && VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(keys[part][row])))
+			return true;
+	return false;
+}
+
+static void
+test_hashed(FilterTest *test, BbKeys keys, int count, bool *passes)
+{
+	bool is_spared[BB_MOST_ROWS];
+
+	for (int i = 0; i < count; i++)
+	{
+		is_spared[i] = test->use->may_rest && is_out_of_line(test, keys, i);
+		if (!is_spared[i])
+			keys[0][i] = (Datum) bb_key_hasher_id(&test->hasher, &keys[0][i], BB_MOST_ROWS);
+	}
+	bb_runtime_filter_probe(test->filter, (const int64_t *) keys[0], count, passes);
+	for (int i = 0; i < count; i++)
+		passes[i] |= is_spared[i];
+}
+
 static void
 test_keys(BbKeyTest *base, BbKeys keys, int count, bool *passes, double ahead)
 {
@@ -98,11 +131,7 @@ test_keys(BbKeyTest *base, BbKeys keys, int count, bool *passes, double ahead)
 	if (test->use->form.is_exact)
 		bb_lookup_test(test->filter->lookup, (const int64_t *) keys[0], count, passes);
 	else
-	{
-		for (int i = 0; i < count; i++)
-			keys[0][i] = (Datum) bb_key_hasher_id(&test->hasher, &keys[0][i], BB_MOST_ROWS);
-		bb_runtime_filter_probe(test->filter, (const int64_t *) keys[0], count, passes);
-	}
+		test_hashed(test, keys, count, passes);
 	for (int i = 0; i < count; i++)
 		passed += passes[i];
 	test->passed += passed;
@@ -146,6 +175,8 @@ bb_filter_test(const BbFilterUse *use, List *keys, ScanState *scan, bool is_batc
 	test->most_passing = is_batched && use->form.is_exact ? MOST_PASSING_IDS : MOST_PASSING;
 	test->next_rest = TRIAL_KEYS;
 	bb_key_hasher_init(&test->hasher, &use->form);
+	for (int i = 0; i < list_length(keys); i++)
+		test->is_varlena[i] = get_typlen(exprType(list_nth(keys, i))) == -1;
 	return &test->base;
 }
 
@@ -168,14 +199,13 @@ bb_filter_label(int number, List *keys, Plan *plan, List *ancestors, const Expla
 static const char *
 outcome(const FilterTest *test)
 {
-	const BbRuntimeFilter *filter = test->filter;
-
-	if (filter->stage != BB_FILTER_READY)
-		return filter->stage == BB_FILTER_TOO_LARGE ? "given up: too large for work_mem"
-													: "not used";
+	if (test->filter->stage == BB_FILTER_TOO_LARGE)
+		return "given up: too large for work_mem";
+	if (test->generation == 0)
+		return "not used";
 	return psprintf("%s of %llu keys, %zu kB%s",
 					test->use->form.is_exact ? "exact set" : "Bloom filter",
-					(unsigned long long) filter->cardinality, (filter->size + 1023) / 1024,
+					(unsigned long long) test->cardinality, (test->size + 1023) / 1024,
 					test->is_excluded					  ? ", no row can pass"
 					: test->all_rested > test->all_tested ? ", given up: removes too little"
 														  : "");

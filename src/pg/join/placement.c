@@ -12,6 +12,7 @@
 
 #include "pg/join/plans.h"
 #include "pg/planner/calls.h"
+#include "pg/planning.h"
 #include "pg/scan/demand.h"
 #include "pg/scan/plan.h"
 
@@ -31,7 +32,8 @@
 typedef struct Setting
 {
 	bool may_run_again;
-	bool is_drained;
+	bool is_drained;	/* all its rows are certain to be read */
+	bool may_stop_soon; /* there is cause to think that few will be */
 	bool is_in_workers;
 } Setting;
 
@@ -103,7 +105,7 @@ static bool
 place(BbStatement *statement, const Sides *sides, int clause)
 {
 	BbPlacement *filter = palloc0(sizeof(BbPlacement));
-	BbWay way = {.loops = 1, .is_drained = sides->is_reverse || sides->setting.is_drained};
+	BbWay way = {.loops = 1, .may_stop_soon = sides->setting.may_stop_soon};
 	List *keys = NIL;
 
 	filter->statement = statement;
@@ -151,7 +153,7 @@ should_reverse(const BbStatement *statement, HashJoin *join, Setting setting)
 	Plan *probe = outerPlan(join);
 
 	return (keeps_probe_side || type == JOIN_INNER || type == JOIN_SEMI) &&
-		   !setting.may_run_again && !setting.is_in_workers &&
+		   !setting.may_run_again && !setting.is_in_workers && !setting.may_stop_soon &&
 		   probe->total_cost <= innerPlan(join)->total_cost * REVERSE_COST_SHARE &&
 		   bb_is_restricted(probe) &&
 		   ((keeps_probe_side && setting.is_drained) || !bb_can_fail(probe, statement->planned));
@@ -200,6 +202,9 @@ setting_below(const Plan *plan, const Plan *child, Setting setting)
 	setting.may_run_again |= is_inner && (IsA(plan, NestLoop) || IsA(plan, RecursiveUnion));
 	setting.is_in_workers |= IsA(plan, Gather) || IsA(plan, GatherMerge);
 	setting.is_drained = bb_drains_children(plan, setting.is_drained);
+	setting.may_stop_soon =
+		!bb_drains_children(plan, false) &&
+		(setting.may_stop_soon || IsA(plan, Limit) || (is_inner && IsA(plan, NestLoop)));
 	return setting;
 }
 
@@ -213,6 +218,17 @@ visit(BbStatement *statement, Plan *plan, Setting setting)
 	foreach (each, bb_children(plan))
 		visit(statement, *(Plan **) lfirst(each),
 			  setting_below(plan, *(Plan **) lfirst(each), setting));
+}
+
+static bool
+any_node(const PlannedStmt *planned, bool (*holds)(Plan *plan, void *context), void *context)
+{
+	ListCell *each;
+
+	foreach (each, planned->subplans)
+		if (lfirst(each) != NULL && bb_any_node(lfirst(each), holds, context))
+			return true;
+	return bb_any_node(planned->planTree, holds, context);
 }
 
 static bool
@@ -263,25 +279,36 @@ survey(BbStatement *statement)
 	return true;
 }
 
+static bool
+scans_cte(Plan *plan, void *number)
+{
+	return IsA(plan, CteScan) && ((CteScan *) plan)->ctePlanId == *(int *) number;
+}
+
+/* Any other subplan may be that of an EXISTS, which wants one row. */
+static bool
+is_cte(const PlannedStmt *planned, int number)
+{
+	return any_node(planned, scans_cte, &number);
+}
+
 static void
 add_filters(PlannedStmt *planned)
 {
 	BbStatement statement = {.planned = planned, .next_node_id = FIRST_NODE_ID};
-	bool has_join = bb_any_node(planned->planTree, is_hash_join, NULL);
 	ListCell *each;
 
-	foreach (each, planned->subplans)
-		has_join |= lfirst(each) != NULL && bb_any_node(lfirst(each), is_hash_join, NULL);
-	if (!has_join || !survey(&statement))
+	if (!any_node(planned, is_hash_join, NULL) || !survey(&statement))
 		return;
-	visit(&statement, planned->planTree, (Setting){0});
+	visit(&statement, planned->planTree, (Setting){.may_stop_soon = bb_planning_is_for_cursor()});
 	foreach (each, planned->subplans)
 	{
 		Plan *plan = lfirst(each);
 
 		if (plan != NULL)
 			visit(&statement, plan,
-				  (Setting){.may_run_again = !bms_is_empty(plan->extParam) ||
+				  (Setting){.may_stop_soon = !is_cte(planned, foreach_current_index(each) + 1),
+							.may_run_again = !bms_is_empty(plan->extParam) ||
 											 bms_is_member(foreach_current_index(each) + 1,
 														   planned->rewindPlanIDs)});
 	}

@@ -95,7 +95,7 @@ as_membership_scan(const Scan *scan, Relation table, double rows, const BbWay *w
 
 	settings->rows = rows;
 	settings->pages = table->rd_rel->relpages;
-	settings->reads_all = way->is_drained;
+	settings->reads_all = !way->may_stop_soon;
 	plan->scan = *scan;
 	plan->scan.plan.type = T_CustomScan;
 	bb_plan_begin(plan, settings);
@@ -115,7 +115,11 @@ add_to_scan(BbPlacement *filter, CustomScan *scan, Relation table, const BbFilte
 					 list_length(bb_plan_private(&scan->scan.plan, BB_PLAN_FILTERS));
 	bb_plan_add(scan->custom_private, BB_PLAN_FILTERS, bb_pack(use, sizeof(BbFilterUse)));
 	bb_plan_add(scan->custom_exprs, BB_PLAN_FILTER_KEYS, keys);
-	if (!use->form.is_exact || !use->may_lead || !ScanDirectionIsNoMovement(settings->order))
+
+	/* Rows keep the table's order only if all are looked up first, which a LIMIT would not repay.
+	 */
+	if (!use->form.is_exact || !use->may_lead || !settings->reads_all ||
+		!ScanDirectionIsNoMovement(settings->order))
 		return;
 	driver->index = index_on(table, column);
 	driver->column = 1;
