@@ -85,6 +85,32 @@ WHERE node ? 'Runtime Filter';
 -- The server builds nothing for an empty probe side, so neither may a filter that wants to be early.
 SELECT filters('SELECT f.u FROM facts f JOIN dims s USING (k) WHERE f.t < '''' AND 1 / (s.v - 500) = 1');
 
+-- Nor may a filter meet a row or a value that the plain plan does not.
+CREATE TABLE hashed (k integer) PARTITION BY HASH ((1000 / k));
+CREATE TABLE hashed_0 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+CREATE TABLE hashed_1 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+INSERT INTO hashed SELECT k FROM facts WHERE k > 0;
+CREATE TABLE unsigned (k oid) PARTITION BY RANGE (k);
+CREATE TABLE unsigned_0 PARTITION OF unsigned FOR VALUES FROM (0) TO (100);
+CREATE TABLE unsigned_1 PARTITION OF unsigned DEFAULT;
+INSERT INTO unsigned SELECT k FROM facts;
+CREATE TABLE odd AS SELECT k, 1e100000 AS huge, t COLLATE "C" AS c, t COLLATE "POSIX" AS posix FROM dims WHERE v < 50;
+ANALYZE hashed, unsigned, odd;
+SELECT count(filters(query)) > 0 AS some_were_filtered FROM unnest(ARRAY[
+	'SELECT x FROM (SELECT k, 1000 / (count(*) - 1) x
+		FROM (SELECT k FROM facts UNION ALL SELECT k FROM dims WHERE k IN (1, 2, 3)) u GROUP BY k) g
+		JOIN dims USING (k) WHERE v % 100 = 3',
+	'SELECT v FROM dims JOIN (SELECT k FROM facts GROUP BY k HAVING count(*) < 0) g ON g.k = 1000 / (v - 953)
+		WHERE v % 10 < 6',
+	$$SELECT f.v FROM parts f JOIN dims s ON f.k = 1000 / s.k WHERE s.v % 10 = 0 AND f.t || '' < 'a'$$,
+	'SELECT k FROM hashed JOIN dims USING (k) WHERE v % 10 = 0',
+	'SELECT f.k FROM unsigned f JOIN dims s ON f.k::integer = s.k WHERE v IN (25, 80)',
+	$$SELECT v FROM parts JOIN odd USING (k) WHERE t || '' < 'a' AND huge * huge > 0$$,
+	$$SELECT v FROM parts JOIN odd USING (k) WHERE t || '' < 'a' AND c || posix LIKE 'x%'$$,
+	$$SELECT v FROM parts JOIN odd USING (k) WHERE t || '' < 'a' AND lower(c || posix) = 'x' COLLATE "C"$$,
+	$$SELECT v FROM (SELECT b FROM facts, LATERAL (SELECT nextval('calls'), v OFFSET 0) calls OFFSET 0) f
+		JOIN dims USING (b) WHERE v % 100 = 3$$]) query;
+
 -- Prepared statements follow the setting, and with it off a plan has nothing of ours.
 PREPARE total AS SELECT sum(f.v) FROM facts f JOIN dims s USING (b) WHERE s.v % 100 = 3;
 CREATE FUNCTION our_nodes() RETURNS bigint LANGUAGE sql AS $$

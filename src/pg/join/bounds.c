@@ -7,6 +7,7 @@
 
 #include "access/sysattr.h"
 #include "access/transam.h"
+#include "catalog/pg_type.h"
 #include "executor/executor.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
@@ -84,7 +85,9 @@ is_unknown(Node *node, void *context)
 	if (node == NULL || IsA(node, Var))
 		return false;
 	if (IsA(node, FuncExpr))
-		return !(stretches->hashes = ((FuncExpr *) node)->funcid == F_SATISFIES_HASH_PARTITION);
+		return !(stretches->hashes = ((FuncExpr *) node)->funcid == F_SATISFIES_HASH_PARTITION &&
+									 list_length(((FuncExpr *) node)->args) == 4 &&
+									 IsA(llast(((FuncExpr *) node)->args), Var));
 	if (IsA(node, Const))
 		return !add_constants(stretches, (Const *) node);
 	if (IsA(node, OpExpr)			   ? !is_comparison(((OpExpr *) node)->opno)
@@ -126,7 +129,9 @@ any_fits(Relation table, AttrNumber column, const BbSource *ids)
 	int tries = 0;
 	BbReader reader;
 
-	if (constraint == NIL || is_unknown((Node *) constraint, &stretches))
+	/* An oid can be joined as an integer, but is unsigned. */
+	if (constraint == NIL || stretches.type == OIDOID ||
+		is_unknown((Node *) constraint, &stretches))
 		return true;
 
 	ExprState *check = ExecInitCheck(constraint, NULL);

@@ -17,6 +17,7 @@
 
 #include "pg/join/plans.h"
 #include "pg/planner/calls.h"
+#include "pg/scan/demand.h"
 #include "pg/scan/scan.h"
 
 Var *
@@ -167,9 +168,22 @@ looked_up_by(const BbPlacement *filter, const NestLoop *loop, const BbWay *way)
 	return NULL;
 }
 
+/*
+ * Some nodes read one row past those that they use. With a filter that row can lie much further on,
+ * where the plain plan never comes if it stops early.
+ */
+static bool
+may_meet_error(const BbPlacement *filter, Plan *input)
+{
+	return !bb_drains_children(input, false) && bb_can_fail(input, filter->statement->planned);
+}
+
 static void
 descend_to_side(BbPlacement *filter, Join *join, bool is_inner, BbWay way)
 {
+	if (IsA(join, MergeJoin) &&
+		may_meet_error(filter, is_inner ? innerPlan(join) : outerPlan(join)))
+		return;
 	way.is_marked = is_inner && IsA(join, MergeJoin);
 	if (is_inner && IsA(join, NestLoop))
 		way.loops *= outerPlan(join)->plan_rows;
@@ -200,6 +214,14 @@ descend_to_equals(BbPlacement *filter, Join *join, const Var *column, BbWay way)
 	}
 }
 
+static bool
+has_effects(Plan *plan, void *statement)
+{
+	return IsA(plan, LockRows) ||
+		   bb_is_volatile(plan, ((BbStatement *) statement)->has_volatile_subplans);
+}
+
+/* Fewer rows on one side can mean fewer runs of the other, or none. */
 static void
 descend_through_join(BbPlacement *filter, Join *join, const Var *column, BbWay way)
 {
@@ -207,6 +229,8 @@ descend_through_join(BbPlacement *filter, Join *join, const Var *column, BbWay w
 	bool is_inner = column->varno == INNER_VAR;
 	bool has_equals = filter->form.part_count == 1 && (type == JOIN_INNER || type == JOIN_SEMI);
 
+	if (bb_any_node(is_inner ? outerPlan(join) : innerPlan(join), has_effects, filter->statement))
+		return;
 	if (type != JOIN_INNER &&
 		(is_inner ? !bb_is_right_join(type)
 				  : type != JOIN_LEFT && type != JOIN_SEMI && type != JOIN_ANTI))
@@ -219,7 +243,7 @@ descend_through_join(BbPlacement *filter, Join *join, const Var *column, BbWay w
 	if (outer != NULL)
 		way.columns[0] = outer->varattno;
 	descend_to_side(filter, join, is_inner && outer == NULL, way);
-	if (has_equals && outer == NULL)
+	if (has_equals && outer == NULL && !bb_any_node(&join->plan, has_effects, filter->statement))
 		descend_to_equals(filter, join, column, way);
 }
 
@@ -287,6 +311,31 @@ is_target(const Plan *plan)
 		   IsA(plan, BitmapHeapScan) || IsA(plan, CteScan) || bb_is_scan(plan);
 }
 
+static bool
+reads_ahead(const Plan *plan)
+{
+	return IsA(plan, Agg) || IsA(plan, WindowAgg) || IsA(plan, IncrementalSort) ||
+		   IsA(plan, MergeAppend);
+}
+
+/* Whether each child would take the filter. It is tried on copies. */
+static bool
+reaches_all(const BbPlacement *filter, Plan *plan, BbWay way)
+{
+	ListCell *each;
+
+	foreach (each, bb_children(plan))
+	{
+		BbPlacement trial = *filter;
+		Plan *child = copyObject(*(Plan **) lfirst(each));
+
+		bb_descend(&trial, &child, way);
+		if (trial.source.tests == filter->source.tests)
+			return false;
+	}
+	return true;
+}
+
 void
 bb_descend(BbPlacement *filter, Plan **node, BbWay way)
 {
@@ -311,6 +360,13 @@ bb_descend(BbPlacement *filter, Plan **node, BbWay way)
 	}
 	if (!passes(filter, plan, &way))
 		return;
+
+	/* A group must lose all its rows or none. */
+	if (way.is_grouped && list_length(bb_children(plan)) > 1 && !reaches_all(filter, plan, way))
+		return;
+	foreach (each, way.may_stop_soon && reads_ahead(plan) ? bb_children(plan) : NIL)
+		if (may_meet_error(filter, *(Plan **) lfirst(each)))
+			return;
 	foreach (each, bb_children(plan))
 		bb_descend(filter, lfirst(each), way);
 	if ((IsA(plan, Gather) || IsA(plan, GatherMerge)) && filter->source.tests > tests_before)

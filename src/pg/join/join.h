@@ -3,7 +3,8 @@
  *
  * The server plans as it always does, and nodes are then added to the finished plan. None of them
  * calls a SQL function of ours, so they work in a database that does not have the extension.
- * A filter only ever drops rows that its join would drop, so a scan is free to go without it.
+ * A filter only ever drops rows that its join would drop, so a scan may go without it, unless
+ * a group would then lose only some of its rows.
  *
  * Planning:
  *	placement.c		finds the joins that are worth a filter, and which way it should go

@@ -63,7 +63,8 @@ add_part(BbPlacement *filter, const Sides *sides, int number, BbWay *way, List *
 	Oid functions[2];
 
 	if (column == NULL || part == BB_MOST_KEY_PARTS || !op_strict(clause->opno) ||
-		contain_subplans((Node *) keys[!to]) || (number > 0 && bb_key_var(keys[!to]) == NULL) ||
+		contain_subplans((Node *) keys[!to]) ||
+		((number > 0 || sides->is_reverse) && bb_key_var(keys[!to]) == NULL) ||
 		!get_op_hash_functions(clause->opno, &functions[0], &functions[1]))
 		return false;
 	way->columns[part] = column->varattno;

@@ -57,6 +57,8 @@ own_conditions(Plan *plan)
 	{
 		case T_HashJoin:
 			return list_make2(((HashJoin *) plan)->hashclauses, ((Join *) plan)->joinqual);
+		case T_Hash:
+			return ((Hash *) plan)->hashkeys;
 		case T_MergeJoin:
 			return list_make2(((MergeJoin *) plan)->mergeclauses, ((Join *) plan)->joinqual);
 		case T_NestLoop:
@@ -106,29 +108,12 @@ bb_any_node(Plan *plan, bool (*holds)(Plan *plan, void *context), void *context)
 static bool
 is_unsafe(Oid function, void *unused)
 {
-	static const Oid safe[] = {F_NUMERIC_EQ,
-							   F_NUMERIC_NE,
-							   F_NUMERIC_LT,
-							   F_NUMERIC_LE,
-							   F_NUMERIC_GT,
-							   F_NUMERIC_GE,
-							   F_NUMERIC_ADD,
-							   F_NUMERIC_SUB,
-							   F_NUMERIC_MUL,
-							   F_NUMERIC_INT4,
-							   F_NUMERIC_INT8,
-							   F_TEXT_BPCHAR,
-							   F_LOWER_TEXT,
-							   F_UPPER_TEXT,
-							   F_TEXTCAT,
-							   F_ENUM_EQ,
-							   F_ENUM_NE,
-							   F_DATE_LT_TIMESTAMP,
-							   F_DATE_LE_TIMESTAMP,
-							   F_DATE_GT_TIMESTAMP,
-							   F_DATE_GE_TIMESTAMP,
-							   F_DATE_EQ_TIMESTAMP,
-							   F_NOW};
+	static const Oid safe[] = {
+		F_NUMERIC_EQ,		 F_NUMERIC_NE,		  F_NUMERIC_LT,		   F_NUMERIC_LE,
+		F_NUMERIC_GT,		 F_NUMERIC_GE,		  F_NUMERIC_INT4,	   F_NUMERIC_INT8,
+		F_TEXT_BPCHAR,		 F_LOWER_TEXT,		  F_UPPER_TEXT,		   F_TEXTCAT,
+		F_ENUM_EQ,			 F_ENUM_NE,			  F_DATE_LT_TIMESTAMP, F_DATE_LE_TIMESTAMP,
+		F_DATE_GT_TIMESTAMP, F_DATE_GE_TIMESTAMP, F_DATE_EQ_TIMESTAMP, F_NOW};
 
 	for (size_t i = 0; i < lengthof(safe); i++)
 		if (safe[i] == function)
@@ -148,7 +133,7 @@ is_sound_like(const OpExpr *call)
 
 	const Const *pattern = lsecond(call->args);
 
-	return IsA(pattern, Const) && !pattern->constisnull &&
+	return IsA(pattern, Const) && !pattern->constisnull && OidIsValid(call->inputcollid) &&
 		   get_collation_isdeterministic(call->inputcollid) &&
 		   strchr(TextDatumGetCString(pattern->constvalue), '\\') == NULL;
 }
@@ -183,6 +168,22 @@ is_sound_aggregate(const Aggref *aggregate)
 }
 
 static bool
+is_collatable(Node *node, void *unused)
+{
+	if (node == NULL || IsA(node, List))
+		return expression_tree_walker(node, is_collatable, NULL);
+	return type_is_collatable(exprType(node));
+}
+
+/* Operands whose collations conflict are an error only once the call runs. */
+static bool
+lacks_collation(Node *call)
+{
+	return !OidIsValid(exprInputCollation(call)) &&
+		   expression_tree_walker(call, is_collatable, NULL);
+}
+
+static bool
 expression_can_fail(Node *node, void *loop_parameters)
 {
 	if (node == NULL)
@@ -193,10 +194,13 @@ expression_can_fail(Node *node, void *loop_parameters)
 			return ((Param *) node)->paramkind == PARAM_EXEC &&
 				   !bms_is_member(((Param *) node)->paramid, loop_parameters);
 		case T_Aggref:
-			if (!is_sound_aggregate((Aggref *) node))
+			if (!is_sound_aggregate((Aggref *) node) ||
+				(!OidIsValid(exprInputCollation(node)) && type_is_collatable(exprType(node))))
 				return true;
 			break;
 		case T_OpExpr:
+			if (lacks_collation(node))
+				return true;
 			if (!is_sound_like((OpExpr *) node) && !is_sound_division((OpExpr *) node) &&
 				check_functions_in_node(node, is_unsafe, NULL))
 				return true;
@@ -205,7 +209,7 @@ expression_can_fail(Node *node, void *loop_parameters)
 		case T_DistinctExpr:
 		case T_NullIfExpr:
 		case T_ScalarArrayOpExpr:
-			if (check_functions_in_node(node, is_unsafe, NULL))
+			if (lacks_collation(node) || check_functions_in_node(node, is_unsafe, NULL))
 				return true;
 			break;
 		case T_List:
