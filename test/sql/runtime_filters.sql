@@ -98,7 +98,7 @@ CREATE TABLE odd AS SELECT k, 1e100000 AS huge, t COLLATE "C" AS c, t COLLATE "P
 ANALYZE hashed, unsigned, odd;
 SELECT count(filters(query)) > 0 AS some_were_filtered FROM unnest(ARRAY[
 	'SELECT x FROM (SELECT k, 1000 / (count(*) - 1) x
-		FROM (SELECT k FROM facts UNION ALL SELECT k FROM dims WHERE k IN (1, 2, 3)) u GROUP BY k) g
+		FROM (SELECT k FROM facts WHERE v < 12000 UNION ALL SELECT k FROM dims WHERE k IN (1, 2, 3)) u GROUP BY k) g
 		JOIN dims USING (k) WHERE v % 100 = 3',
 	'SELECT v FROM dims JOIN (SELECT k FROM facts GROUP BY k HAVING count(*) < 0) g ON g.k = 1000 / (v - 953)
 		WHERE v % 10 < 6',
