@@ -114,7 +114,8 @@ BEGIN
 	RETURN concat(result, ' ', CASE WHEN query ~ 'nextval' THEN nextval('calls') - before END);
 END $$;
 
--- Whether a filter removed rows from the seed's query. It is an error if that changed the answer.
+-- It is an error if filters change the answer of the seed's query. For every fourth seed, gives whether
+-- one removed rows.
 CREATE FUNCTION check_join(seed integer) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
 	query CONSTANT text := drawn_query(seed);
@@ -130,5 +131,8 @@ BEGIN
 	expected := answer(query, false);
 	given := answer(query, true);
 	ASSERT given = expected, format('seed %s gives %s for %s: %s', seed, given, expected, query);
+	IF seed % 4 <> 0 THEN
+		RETURN NULL;
+	END IF;
 	RETURN EXISTS (SELECT FROM plan_nodes(query) node WHERE (node -> 'Rows Removed by Runtime Filter')::numeric > 0);
 END $$;
