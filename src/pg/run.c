@@ -16,7 +16,8 @@ bb_run_is_partial(const EState *query)
 	return query == partial_query;
 }
 
-/* Starting the query has loaded the library if it calls any of our functions, so this is in time.
+/*
+ * Starting the query has loaded the library if it calls any of our functions, so this is in time.
  */
 static void
 run(QueryDesc *query, ScanDirection direction, uint64 count BB_RUN_PARAMETER)

@@ -161,7 +161,8 @@ bb_sql_bitmap_fold_combine(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(fold);
 }
 
-/* A window asks for the result again after each row, so there the joining is done once, and kept.
+/*
+ * A window asks for the result again after each row, so there the joining is done once, and kept.
  */
 static BbFold *
 fold_for_result(FunctionCallInfo fcinfo, BbFold *empty)

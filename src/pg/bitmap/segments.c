@@ -94,7 +94,8 @@ known_collation(Oid collation)
 	return collation;
 }
 
-/* Where the collations of the tag and the formula conflict, the call has none, and the tag's holds.
+/*
+ * Where the collations of the tag and the formula conflict, the call has none, and the tag's holds.
  */
 static Oid
 tag_collation(FunctionCallInfo fcinfo)

@@ -22,7 +22,8 @@ extern BbProber *bb_prober_create(Oid key_type, Oid collation);
 extern void bb_prober_test(BbProber *prober, const BbFilter *filter, const Datum *keys, int count,
 						   bool *found);
 
-/* After a test: whether any other key would be tested against that filter quickly, with no error.
+/*
+ * After a test: whether any other key would be tested against that filter quickly, with no error.
  */
 extern bool bb_prober_is_harmless(const BbProber *prober);
 

@@ -75,7 +75,8 @@ is_comparison(Oid comparison)
 			get_oprrest(comparison) == F_SCALARGTSEL || get_oprrest(comparison) == F_SCALARGESEL);
 }
 
-/* Whether it has anything but the type's own comparisons of the column with constants, or its hash.
+/*
+ * Whether it has anything but the type's own comparisons of the column with constants, or its hash.
  */
 static bool
 is_unknown(Node *node, void *context)

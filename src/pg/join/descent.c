@@ -191,8 +191,10 @@ descend_to_side(BbPlacement *filter, Join *join, bool is_inner, BbWay way)
 	bb_descend(filter, is_inner ? &innerPlan(join) : &outerPlan(join), way);
 }
 
-/* In an inner join or a semi-join, a row of the other side with the same key meets only doomed
- * ones. */
+/*
+ * In an inner join or a semi-join, a row of the other side with the same key meets only doomed
+ * ones.
+ */
 static void
 descend_to_equals(BbPlacement *filter, Join *join, const Var *column, BbWay way)
 {
@@ -247,7 +249,8 @@ descend_through_join(BbPlacement *filter, Join *join, const Var *column, BbWay w
 		descend_to_equals(filter, join, column, way);
 }
 
-/* Whether the filter can pass a node that is neither a join nor a scan. It notes what that means.
+/*
+ * Whether the filter can pass a node that is neither a join nor a scan. It notes what that means.
  */
 static bool
 passes(const BbPlacement *filter, const Plan *plan, BbWay *way)

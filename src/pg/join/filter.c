@@ -200,7 +200,8 @@ bb_runtime_filter_finish(BbRuntimeFilter *filter)
 		*parameter_of(filter) = (ParamExecData){.value = bb_buffer_datum(filter->ids)};
 }
 
-/* The build is over, so nothing there changes any more. A process that came late has added nothing.
+/*
+ * The build is over, so nothing there changes any more. A process that came late has added nothing.
  */
 static bool
 unite_parts(BbRuntimeFilter *filter)

@@ -26,7 +26,8 @@
 
 #include "nodes/extensible.h"
 
-/* How one side's keys become ids: integers and dates as they are, and all else by the join's hash.
+/*
+ * How one side's keys become ids: integers and dates as they are, and all else by the join's hash.
  */
 typedef struct BbKeyForm
 {
@@ -36,7 +37,8 @@ typedef struct BbKeyForm
 	Oid collations[BB_MOST_KEY_PARTS];
 } BbKeyForm;
 
-/* A collector's custom_private has one of these for each filter, and its custom_exprs their keys.
+/*
+ * A collector's custom_private has one of these for each filter, and its custom_exprs their keys.
  */
 typedef struct BbFilterSource
 {

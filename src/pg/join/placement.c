@@ -1,4 +1,5 @@
-/* Going over a finished plan from the top, and giving filters to the hash joins that gain by them.
+/*
+ * Going over a finished plan from the top, and giving filters to the hash joins that gain by them.
  */
 #include "pg/join/descent.h"
 
@@ -100,8 +101,10 @@ add_source(BbStatement *statement, const Sides *sides, const BbFilterSource *sou
 	statement->planned->paramExecTypes = lappend_oid(statement->planned->paramExecTypes, BYTEAOID);
 }
 
-/* A filter on one of the join's clauses, or for -1 on all of them together. Gives whether it is
- * used. */
+/*
+ * A filter on one of the join's clauses, or for -1 on all of them together. Gives whether it is
+ * used.
+ */
 static bool
 place(BbStatement *statement, const Sides *sides, int clause)
 {

@@ -31,7 +31,8 @@ starts_as_date(const char *text)
 		   ((role == RESERV && text[length] == '\0') || strpbrk(text, DIGITS) != NULL);
 }
 
-/* Whether another family's input might take the text, and give other bytes. It errs towards true.
+/*
+ * Whether another family's input might take the text, and give other bytes. It errs towards true.
  */
 static bool
 may_be_other_than_string(const char *literal)

@@ -146,8 +146,10 @@ may_hold_test(Node *node, void *unused)
 			expression_tree_walker(node, may_hold_test, NULL));
 }
 
-/* A subquery's functions in FROM are simplified under a root that is then dropped, InitPlans and
- * all. */
+/*
+ * A subquery's functions in FROM are simplified under a root that is then dropped, InitPlans and
+ * all.
+ */
 static bool
 may_be_dropped(const PlannerInfo *root)
 {

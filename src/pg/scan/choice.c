@@ -23,7 +23,8 @@ typedef struct ChoiceNode
 	PlanState *chosen;
 } ChoiceNode;
 
-/* The server frees a path that another displaces, and may change the columns of one that it takes.
+/*
+ * The server frees a path that another displaces, and may change the columns of one that it takes.
  */
 static Path *
 own_copy(const Path *path)

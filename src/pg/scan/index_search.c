@@ -178,8 +178,10 @@ choose_driver(BbIndexSearch *search)
 	return best;
 }
 
-/* Ids often have far fewer rows than the mean, or none, so where that would decide they are
- * counted. */
+/*
+ * Ids often have far fewer rows than the mean, or none, so where that would decide they are
+ * counted.
+ */
 static bool
 has_few_rows(BbIndexSearch *search, Driver *driver, double most)
 {

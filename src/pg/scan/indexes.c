@@ -52,7 +52,8 @@ first_comparison(Expr *clause)
 						 InvalidOid, linitial_oid(rows->inputcollids));
 }
 
-/* Add the clause to the driver's limits if it compares the column with a value; give its strategy.
+/*
+ * Add the clause to the driver's limits if it compares the column with a value; give its strategy.
  */
 static int
 add_limit(PlannerInfo *root, BbDriver *driver, int column, RestrictInfo *clause)

@@ -5,8 +5,10 @@
 #include "core/base/bytes.h"
 #include "pg/planner/calls.h"
 
-/* A short value of variable length is not aligned, so its place is known only if it needs no
- * padding. */
+/*
+ * A short value of variable length is not aligned, so its place is known only if it needs no
+ * padding.
+ */
 static int
 fixed_offset(TupleDesc description, AttrNumber column)
 {

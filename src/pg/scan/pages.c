@@ -27,7 +27,8 @@ bb_page_start(BbPage *page, ScanState *node)
 	*page = (BbPage){.scan = (HeapScanDesc) node->ss_currentScanDesc, .node = node};
 }
 
-/* Pages that were read in together mostly lie in consecutive buffers. A wrong guess does no harm.
+/*
+ * Pages that were read in together mostly lie in consecutive buffers. A wrong guess does no harm.
  */
 static void
 prefetch_next_page(BbPage *page)

@@ -30,7 +30,8 @@
 #include "pg/catalog.h"
 #include "pg/scan/clauses.h"
 
-/* A witness takes about as long as skipping a page, and there is no use in more of them than this.
+/*
+ * A witness takes about as long as skipping a page, and there is no use in more of them than this.
  */
 #define MOST_WITNESSES 50000
 

@@ -300,7 +300,8 @@ has_test(const RelOptInfo *rel, List *clauses)
 	return false;
 }
 
-/* An Append within another keeps only its cheapest path, so one over the server's paths is added.
+/*
+ * An Append within another keeps only its cheapest path, so one over the server's paths is added.
  */
 static void
 keep_plain_append(PlannerInfo *root, RelOptInfo *rel)

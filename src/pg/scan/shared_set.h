@@ -51,7 +51,8 @@ extern bool bb_set_is_at_hand(const BbSharedSet *set);
 /* Bring the set up to date. It stays so until the node is rescanned. */
 extern BbSharedSet *bb_set_refresh(const BbSetUse *use);
 
-/* Count keys that are about to be tested, and prepare the set if they and those ahead pay for it.
+/*
+ * Count keys that are about to be tested, and prepare the set if they and those ahead pay for it.
  */
 extern void bb_set_review(BbSharedSet *set, double keys);
 
