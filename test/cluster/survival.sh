@@ -76,10 +76,15 @@ if (($(sql 'SHOW server_version_num') >= 180000)); then
 	sql 'CREATE TABLE posts AS SELECT ARRAY[n % 2, 10 + n]::bitmap AS tags FROM generate_series(1, 1000) n' \
 		'ANALYZE posts'
 	createdb restored
-	estimate() {
-		sql 'EXPLAIN SELECT FROM posts WHERE tags @> 1' | grep -o 'rows=[0-9]*'
+	rows() {
+		sql "EXPLAIN SELECT FROM posts WHERE $1" | grep -oP 'rows=\K[0-9]+'
 	}
-	check 'statistics are restored' 'rows=500 rows=500' "$(estimate
+
+	# As a share of the table, whose own estimate follows its length in pages.
+	estimate() {
+		echo "$((100 * $(rows 'tags @> 1') / $(rows true)))%"
+	}
+	check 'statistics are restored' '50% 50%' "$(estimate
 		pg_dump --statistics | PGDATABASE=restored sql | grep -i warning
 		PGDATABASE=restored estimate)"
 fi
