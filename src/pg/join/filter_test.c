@@ -1,7 +1,5 @@
 #include "pg/join/filter_test.h"
 
-#include "nodes/nodeFuncs.h"
-#include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
 
 #include "pg/join/bounds.h"
@@ -29,7 +27,6 @@ typedef struct FilterTest
 	ScanState *scan;
 	BbRuntimeFilter *filter;
 	BbKeyHasher hasher;
-	bool is_varlena[BB_MOST_KEY_PARTS];
 	double most_passing;
 
 	uint32 generation; /* of the filter, when the rest was set */
@@ -101,7 +98,8 @@ static inline bool
 is_out_of_line(const FilterTest *test, BbKeys keys, int row)
 {
 	for (int part = 0; part < test->use->form.part_count; part++)
-		if (test->is_varlena[part] && VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(keys[part][row])))
+		if (test->base.parts[part].length == -1 &&
+			VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(keys[part][row])))
 			return true;
 	return false;
 }
@@ -175,8 +173,6 @@ bb_filter_test(const BbFilterUse *use, List *keys, ScanState *scan, bool is_batc
 	test->most_passing = is_batched && use->form.is_exact ? MOST_PASSING_IDS : MOST_PASSING;
 	test->next_rest = TRIAL_KEYS;
 	bb_key_hasher_init(&test->hasher, &use->form);
-	for (int i = 0; i < list_length(keys); i++)
-		test->is_varlena[i] = get_typlen(exprType(list_nth(keys, i))) == -1;
 	return &test->base;
 }
 

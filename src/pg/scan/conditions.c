@@ -35,7 +35,6 @@ typedef struct Step
 struct BbConditions
 {
 	ScanState *node;
-	const BbScanPlan *plan;
 	List *tests;   /* of membership */
 	List *filters; /* the tests of runtime filters */
 	Step *steps;   /* in the plain plan's order */
@@ -116,7 +115,7 @@ add_filter_step(BbConditions *conditions, int clause, const BbFilterUse *use, Li
 }
 
 BbConditions *
-bb_conditions_create(ScanState *node, const BbScanPlan *plan)
+bb_conditions_create(ScanState *node)
 {
 	List *clauses = bb_plan_expressions(node->ps.plan, BB_PLAN_CLAUSES);
 	List *filters = bb_plan_private(node->ps.plan, BB_PLAN_FILTERS);
@@ -125,7 +124,6 @@ bb_conditions_create(ScanState *node, const BbScanPlan *plan)
 	int quals = 0;
 
 	*conditions = (BbConditions){.node = node,
-								 .plan = plan,
 								 .steps = palloc(most_steps * sizeof(Step)),
 								 .order = palloc(most_steps * sizeof(Step *))};
 	for (int i = 0; i < list_length(clauses); i++)

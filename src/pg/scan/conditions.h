@@ -15,7 +15,7 @@
 typedef struct BbConditions BbConditions;
 
 /* For a node with a membership scan's plan. */
-extern BbConditions *bb_conditions_create(ScanState *node, const BbScanPlan *plan);
+extern BbConditions *bb_conditions_create(ScanState *node);
 extern void bb_conditions_rescan(BbConditions *conditions);
 
 /* The key tests of its runtime filters. */

@@ -58,7 +58,7 @@ begin(CustomScanState *state, EState *estate, int flags)
 	plan_state->ps_ExprContext->ecxt_scantuple = state->ss.ss_ScanTupleSlot;
 
 	node->plan = bb_unpack(linitial(bb_plan_private(plan_state->plan, BB_PLAN_SCAN)));
-	node->conditions = bb_conditions_create(&state->ss, node->plan);
+	node->conditions = bb_conditions_create(&state->ss);
 	node->search = bb_index_search_create(&state->ss, node->plan, node->conditions,
 										  flags & EXEC_FLAG_BACKWARD);
 }
