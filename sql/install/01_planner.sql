@@ -30,3 +30,9 @@ CREATE FUNCTION bitmap_unnest_support(internal) RETURNS internal
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bitmap_unnest_support(internal) IS
 	'planner support: estimates the rows of unnest';
+
+CREATE FUNCTION bsi_fusion_support(internal) RETURNS internal
+	AS 'MODULE_PATHNAME', 'bb_sql_bsi_fusion_support'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bsi_fusion_support(internal) IS
+	'planner support: fuses v & bitmap into the call around it';

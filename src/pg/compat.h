@@ -21,6 +21,15 @@
 	extern PGDLLEXPORT Datum name(PG_FUNCTION_ARGS);                                               \
 	PG_FUNCTION_INFO_V1(name)
 
+/* Defines one that is a single expression of fcinfo. */
+#define BB_SQL_RETURNING(name, result)                                                             \
+	BB_SQL_FUNCTION(name);                                                                         \
+	Datum name(PG_FUNCTION_ARGS)                                                                   \
+	{                                                                                              \
+		return result;                                                                             \
+	}                                                                                              \
+	extern int no_such_variable
+
 #if PG_VERSION_NUM >= 160000
 #include "nodes/miscnodes.h"
 #include "varatt.h"

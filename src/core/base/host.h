@@ -56,6 +56,10 @@ typedef struct BbSource
 	const uint8_t *data; /* NULL when the value is not in memory */
 	size_t size;
 	uint64_t handle; /* tells bb_fetch which value this is */
+
+	/* If it is only a part of that value: the bytes that lie before it and after it. */
+	uint32_t before;
+	uint32_t after;
 } BbSource;
 
 /* Fetches are cheapest when they start and end on multiples of this: a TOAST chunk. */
@@ -67,7 +71,7 @@ extern void *bb_alloc_zero(size_t size) __attribute__((returns_nonnull));
 extern void *bb_realloc(void *memory, size_t size) __attribute__((returns_nonnull));
 extern void bb_free(void *memory);
 
-/* Copy a range, which lies within the value, from a source that is not in memory. */
+/* Copy a range, which lies within the value, from a whole source that is not in memory. */
 extern void bb_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into);
 
 /* The message is lower case; the hint, which may be NULL, and the detail are sentences. */

@@ -6,6 +6,12 @@
 
 #include "core/base/host.h"
 
+BB_INLINE bool
+bb_is_space(char character)
+{
+	return character == ' ' || (character >= '\t' && character <= '\r');
+}
+
 /* Whether the text is this lower-case name, in any letter case and with any white space around. */
 static inline bool
 bb_name_matches(const char *text, size_t length, const char *name)

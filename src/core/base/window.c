@@ -12,9 +12,24 @@ check_range(const BbSource *source, size_t offset, size_t length)
 				"It has %zu bytes, but refers to %zu at offset %zu.", source->size, length, offset);
 }
 
+BbSource
+bb_source_part(const BbSource *source, size_t offset, size_t length)
+{
+	check_range(source, offset, length);
+	if (source->data != NULL)
+		return (BbSource){.data = source->data + offset, .size = length};
+	return (BbSource){.size = length,
+					  .handle = source->handle,
+					  .before = (uint32_t) (source->before + offset),
+					  .after = (uint32_t) (source->after + source->size - offset - length)};
+}
+
 void
 bb_source_read(const BbSource *source, size_t offset, size_t length, uint8_t *into)
 {
+	BbSource whole = {.size = source->before + source->size + source->after,
+					  .handle = source->handle};
+
 	check_range(source, offset, length);
 	for (size_t done = 0; done < length; done += BB_READ_STEP)
 	{
@@ -24,7 +39,7 @@ bb_source_read(const BbSource *source, size_t offset, size_t length, uint8_t *in
 		if (source->data != NULL)
 			memcpy(into + done, source->data + offset + done, step);
 		else
-			bb_fetch(source, offset + done, step, into + done);
+			bb_fetch(&whole, source->before + offset + done, step, into + done);
 	}
 }
 
@@ -39,11 +54,10 @@ bb_window_move(BbWindow *window, size_t offset, size_t length)
 
 	bool steady = window->end > 0 && offset >= window->start && offset <= window->end + SMALL_GAP;
 	size_t ahead = steady ? BB_MIN(2 * (window->end - window->start), window->most_ahead) : 0;
-	size_t start = offset - offset % BB_FETCH_GRAIN;
-	size_t end = offset + BB_MAX(length, ahead);
+	size_t start = offset - BB_MIN((source->before + offset) % BB_FETCH_GRAIN, offset);
+	size_t end = offset + BB_MAX(length, ahead) + BB_FETCH_GRAIN - 1;
 
-	end = BB_MIN(end + BB_FETCH_GRAIN - 1 - (end + BB_FETCH_GRAIN - 1) % BB_FETCH_GRAIN,
-				 source->size);
+	end = BB_MIN(end - (source->before + end) % BB_FETCH_GRAIN, source->size);
 
 	size_t kept = steady && start < window->end ? BB_MIN(window->end, end) - start : 0;
 	uint8_t *old = (uint8_t *) window->bytes;

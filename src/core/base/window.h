@@ -29,6 +29,9 @@ typedef struct BbWindow
 /* Copy a range of the value; BB_BAD_BYTES if it does not lie within it. */
 extern void bb_source_read(const BbSource *source, size_t offset, size_t length, uint8_t *into);
 
+/* A range of the value, as a value of its own; likewise checked. */
+extern BbSource bb_source_part(const BbSource *source, size_t offset, size_t length);
+
 extern const uint8_t *bb_window_move(BbWindow *window, size_t offset, size_t length);
 
 BB_INLINE void

@@ -62,6 +62,15 @@ extern BbBuffer bb_bitmap_slice(BbReader *reader, uint64_t skip, uint64_t take, 
 
 extern BbBuffer bb_bitmap_sample(BbReader *reader, uint64_t count, uint64_t seed);
 
+/* Fail with BB_PAST_LIMIT if taking out this share of the members, at random, leaves too much. */
+extern void bb_check_thinned_size(BbReader *reader, double share);
+
+/* bucket.c */
+
+/* The members whose hash with the salt, as a fraction, is at least low and below high. */
+extern BbBuffer bb_bitmap_bucket(BbReader *reader, double low, double high, const char *salt,
+								 size_t salt_length);
+
 /* shift.c */
 
 extern BbBuffer bb_bitmap_shift(BbReader *reader, int64_t delta);

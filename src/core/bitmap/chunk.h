@@ -176,6 +176,16 @@ extern BbChunk bb_chunk_to_runs(const BbChunk *chunk, BbRun *room);
 /* The members as a bitset, always written to the given place. */
 extern void bb_chunk_to_bits(const BbChunk *chunk, uint8_t *bits);
 
+/* The same, but for a bitset, whose own bytes serve. */
+BB_INLINE const uint8_t *
+bb_chunk_as_bits(const BbChunk *chunk, BbSpace *room)
+{
+	if (chunk->kind == BB_BITSET)
+		return chunk->bytes;
+	bb_chunk_to_bits(chunk, room->bytes);
+	return room->bytes;
+}
+
 /* bits = bits OP chunk, for any operation but BB_AND. */
 extern void bb_chunk_into_bits(BbOp op, const BbChunk *chunk, uint8_t *bits);
 

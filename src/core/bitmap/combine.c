@@ -143,15 +143,6 @@ merge_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	return bb_array_chunk(out->lows, keep_part(right, 0, right.count, out->lows, left.count));
 }
 
-static const uint8_t *
-as_bits(const BbChunk *chunk, BbSpace *space)
-{
-	if (chunk->kind == BB_BITSET)
-		return chunk->bytes;
-	bb_chunk_to_bits(chunk, space->bytes);
-	return space->bytes;
-}
-
 /* Put first the side that an intersection should walk. */
 static void
 order_for_and(const BbChunk **a, const BbChunk **b)
@@ -180,7 +171,7 @@ bb_chunk_count_and(const BbChunk *a, const BbChunk *b)
 	if (b->kind == BB_RUNS)
 		return bb_kernels()->runs_count_and((BbArray){(const BbU16 *) a->bytes, bb_run_count(a)},
 											(BbArray){(const BbU16 *) b->bytes, bb_run_count(b)});
-	return bb_kernels()->bits_count_and(as_bits(a, &space), b->bytes);
+	return bb_kernels()->bits_count_and(bb_chunk_as_bits(a, &space), b->bytes);
 }
 
 static BbChunk
@@ -193,7 +184,8 @@ intersect(const BbChunk *a, const BbChunk *b, BbSpace *out)
 		return bb_array_chunk(out->lows, filter(a, b, true, out->lows));
 	if (b->kind == BB_RUNS && a->size + b->size <= BB_BITS_SIZE)
 		return bb_runs_intersect(a, b, out->runs);
-	bb_kernels()->bits_combine(BB_AND, out->bytes, as_bits(a, out), as_bits(b, &space));
+	bb_kernels()->bits_combine(BB_AND, out->bytes, bb_chunk_as_bits(a, out),
+							   bb_chunk_as_bits(b, &space));
 	return bb_bitset_chunk(out->bytes);
 }
 

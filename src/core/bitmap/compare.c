@@ -35,7 +35,7 @@ same_bytes(const BbSource *a, const BbSource *b)
 	if (a->size != b->size)
 		return false;
 	if (a->data == NULL || b->data == NULL)
-		return a->handle != 0 && a->handle == b->handle;
+		return a->handle != 0 && a->handle == b->handle && a->before == b->before;
 	return memcmp(a->data, b->data, a->size) == 0;
 }
 

@@ -1,6 +1,7 @@
 /* Evaluating an expression of any shape, as a tree of nodes that each yield chunks. */
 #include <math.h>
 
+#include "core/base/heap.h"
 #include "core/bitmap/cursor.h"
 #include "core/bitmap/writer.h"
 
@@ -20,7 +21,7 @@ typedef enum NodeType
 
 typedef struct Node
 {
-	int64_t key; /* no earlier chunk that is still to come has members */
+	int64_t key; /* first, for heap.h; no earlier chunk that is still to come has members */
 	NodeType type;
 	BbOp op;
 	bool negated;
@@ -61,23 +62,6 @@ seek(Node *node, int64_t key)
 												  : seek_inner(node, key);
 }
 
-BB_INLINE void
-sift_down(Node **heap, uint32_t size)
-{
-	Node *top = heap[0];
-	uint32_t at = 0;
-
-	for (uint32_t child = 1; child < size; child = 2 * at + 1)
-	{
-		child += child + 1 < size && heap[child + 1]->key < heap[child]->key;
-		if (heap[child]->key >= top->key)
-			break;
-		heap[at] = heap[child];
-		at = child;
-	}
-	heap[at] = top;
-}
-
 static int64_t
 seek_inner(Node *node, int64_t key)
 {
@@ -86,7 +70,7 @@ seek_inner(Node *node, int64_t key)
 		while (node->children[0]->key < key)
 		{
 			seek(node->children[0], key);
-			sift_down(node->children, node->arity);
+			bb_heap_sift(node->children, node->arity);
 		}
 		return node->children[0]->key;
 	}
@@ -282,6 +266,7 @@ set_up_operator(Node *node)
 {
 	if (node->type == NODE_ALL)
 		order_for_intersection(node);
+	BB_ASSERT(!node->children[0]->negated);
 	node->levels = 0;
 	node->ids = node->bytes = 0;
 	for (uint32_t i = 0; i < node->arity; i++)
@@ -341,7 +326,6 @@ begin(Evaluation *evaluation, BbExpression expression)
 			node->present = links + node->arity;
 			links += (size_t) 2 * node->arity;
 			stack -= node->arity;
-			BB_ASSERT(!stack[0]->negated);
 			for (uint32_t child = 0; child < node->arity; child++)
 				node->children[child] = stack[child];
 			set_up_operator(node);

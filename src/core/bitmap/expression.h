@@ -16,7 +16,7 @@ typedef struct BbTerm
 {
 	uint32_t arity; /* 0 takes the next operand; otherwise it joins this many results */
 	BbOp op;		/* BB_AND, BB_OR or BB_XOR */
-	bool negated;	/* under BB_AND, and never first there: this result is subtracted */
+	bool negated;	/* under BB_AND, beside one that is not: this result is subtracted */
 } BbTerm;
 
 /* A bitmap, a reader that is open on one, or else a range. */
@@ -49,7 +49,8 @@ extern bool bb_reader_is_subset(BbReader *part, BbReader *whole);
 BB_INLINE bool
 bb_is_pair(BbExpression expression, BbOp *op)
 {
-	if (expression.term_count != 3 || expression.operands[0].is_range)
+	if (expression.term_count != 3 || expression.terms[0].negated ||
+		expression.operands[0].is_range)
 		return false;
 	*op = expression.terms[1].negated ? BB_AND_NOT : expression.terms[2].op;
 	return true;

@@ -1,4 +1,5 @@
 #include "core/bitmap/fold.h"
+#include "core/bitmap/adder.h"
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/iterator.h"
 
@@ -138,28 +139,19 @@ join_parts(BbOp op, const BbPart *parts, uint32_t count)
 	return result;
 }
 
-/* The ids that are in at least two of two or three parts: (a & b) | ((a | b) & c). */
+/* Gives the sum of two or three parts; what they carry becomes a part of the next level. */
 static BbBuffer
-carry_of(const BbPart *parts, uint32_t count)
+add_parts(BbFold *fold, uint32_t start, uint32_t count)
 {
-	static const BbTerm majority[] = {{0},
-									  {0},
-									  {2, BB_AND, false},
-									  {0},
-									  {0},
-									  {2, BB_OR, false},
-									  {0},
-									  {2, BB_AND, false},
-									  {2, BB_OR, false}};
+	BbSource bitmaps[BB_MAX_ADDENDS];
+	BbBuffer sum;
+	BbBuffer carry;
 
-	if (count == 2)
-		return join_parts(BB_AND, parts, 2);
-
-	BbOperand a = {.source = parts[0].source};
-	BbOperand b = {.source = parts[1].source};
-	BbOperand operands[] = {a, b, a, b, {.source = parts[2].source}};
-
-	return bb_evaluate((BbExpression){majority, sizeof(majority) / sizeof(BbTerm), operands});
+	for (uint32_t i = 0; i < count; i++)
+		bitmaps[i] = fold->parts[start + i].source;
+	bb_add_bitmaps(bitmaps, count, &sum, &carry);
+	append_part(fold, owned_part(carry, fold->parts[start].level + 1U));
+	return sum;
 }
 
 /* Bring the parts of one level to the front of those from the given one on; gives their end. */
@@ -186,7 +178,7 @@ static void
 reduce_level(BbFold *fold, uint32_t start, uint32_t end, uint32_t level)
 {
 	bool adds = level < top_level(fold);
-	BbOp op = counts(fold) && !adds ? BB_OR : fold->op;
+	BbOp op = counts(fold) ? BB_OR : fold->op;
 	uint32_t old_end = end;
 
 	while (end - start > 1)
@@ -195,15 +187,15 @@ reduce_level(BbFold *fold, uint32_t start, uint32_t end, uint32_t level)
 
 		for (uint32_t at = start, take; at < end; at += take)
 		{
-			take = adds ? BB_MIN(end - at, 3) : end - at;
+			take = adds ? BB_MIN(end - at, BB_MAX_ADDENDS) : end - at;
 
 			BbPart sum = fold->parts[at];
 
 			if (take > 1)
 			{
-				if (adds)
-					append_part(fold, owned_part(carry_of(fold->parts + at, take), level + 1));
-				sum = owned_part(join_parts(op, fold->parts + at, take), level);
+				sum = owned_part(adds ? add_parts(fold, at, take)
+									  : join_parts(op, fold->parts + at, take),
+								 level);
 				for (uint32_t i = at; i < at + take; i++)
 					free_part(&fold->parts[i]);
 			}

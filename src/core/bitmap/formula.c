@@ -1,12 +1,19 @@
 /*
- *	formula = operand { operator operand }
- *	operand = tag | "(" formula ")"
+ *	formula	= all { OR all }
+ *	all		= chain { AND chain }
+ *	chain	= operand { symbol operand }
+ *	operand	= { NOT } ( tag | "(" formula ")" )
  *
- * The operators of one level must be all |, all #, or & and - in any mix. Then a formula reads the
- * same as it would in SQL, whose precedence for these operators few people know.
+ * The symbols of one chain must be all |, all #, or & and - in any mix. Then a formula reads the
+ * same as it would in SQL, whose precedence for these operators few people know. For that reason
+ * too, words and symbols mix only where it does not matter which binds more tightly.
+ *
+ * The evaluator can subtract but has no complement, so each NOT is moved outwards, by De Morgan's
+ * laws, until it becomes a subtraction or applies to the whole formula.
  */
 #include <stdlib.h>
 
+#include "core/base/name.h"
 #include "core/bitmap/formula.h"
 
 /* How much of the text an error quotes. */
@@ -34,12 +41,6 @@ reject(const Parser *parser, const char *problem, const char *hint)
 }
 
 static bool
-is_space(char character)
-{
-	return character == ' ' || (character >= '\t' && character <= '\r');
-}
-
-static bool
 is_tag_character(char character)
 {
 	uint8_t byte = (uint8_t) character;
@@ -53,7 +54,7 @@ static char
 peek(Parser *parser)
 {
 	for (; parser->at < parser->end; parser->at++)
-		if (!is_space(*parser->at))
+		if (!bb_is_space(*parser->at))
 			return *parser->at;
 	return 0;
 }
@@ -87,7 +88,8 @@ read_tag(Parser *parser)
 		reject(parser,
 			   parser->at == parser->end ? "expected a tag, but the formula ends"
 										 : "expected a tag or \"(\"",
-			   "Join tags with &, |, # or -, and put unusual ones in double quotes.");
+			   "Join tags with AND, OR and NOT, or with &, |, # and -, and put unusual ones in "
+			   "double quotes.");
 	else
 		while (parser->at < parser->end && is_tag_character(*parser->at))
 			*parser->names++ = *parser->at++;
@@ -101,75 +103,201 @@ read_tag(Parser *parser)
 	formula->terms[formula->term_count++] = (BbTerm){0};
 }
 
-/* False where the level ends. */
+/* Pass this lower-case word, in any letter case, if it comes next. */
 static bool
-read_operator(Parser *parser, BbOp *op)
+accept_word(Parser *parser, const char *word)
+{
+	size_t length = strlen(word);
+
+	if ((peek(parser) | 32) != word[0] || (size_t) (parser->end - parser->at) < length ||
+		!bb_name_matches(parser->at, length, word) ||
+		(parser->at + length < parser->end && is_tag_character(parser->at[length])))
+		return false;
+	parser->at += length;
+	return true;
+}
+
+static bool
+at_operand(Parser *parser)
+{
+	char next = peek(parser);
+
+	return next == '(' || next == '"' || is_tag_character(next);
+}
+
+/* The word is a tag unless an operand follows it. In "NOT AND x" what follows is an operator. */
+static bool
+accept_not(Parser *parser)
+{
+	Parser ahead = *parser;
+
+	if (!accept_word(&ahead, "not") || !at_operand(&ahead))
+		return false;
+
+	const char *operand = ahead.at;
+
+	if ((accept_word(&ahead, "and") || accept_word(&ahead, "or")) && at_operand(&ahead))
+	{
+		/* But in "NOT AND OR x" it is a tag again. */
+		if (!(accept_word(&ahead, "and") || accept_word(&ahead, "or")) || !at_operand(&ahead))
+			return false;
+	}
+	parser->at = operand;
+	return true;
+}
+
+/* False where the chain ends. It does not pass the symbol. */
+static bool
+at_symbol(Parser *parser, BbOp *op)
 {
 	char symbol = peek(parser);
 
-	if (parser->at == parser->end || symbol == ')')
-		return false;
 	if (symbol != '&' && symbol != '|' && symbol != '#' && symbol != '-')
-		reject(
-			parser, "expected an operator",
-			"The operators are & (and), | (or), # (exclusive or) and - (but not). Put a tag that "
-			"has spaces or signs in double quotes, as in \"New York\".");
-	if (symbol == '-' &&
-		(!is_space(parser->at[-1]) || (parser->at + 1 < parser->end && !is_space(parser->at[1]))))
+		return false;
+	if (symbol == '-' && (!bb_is_space(parser->at[-1]) ||
+						  (parser->at + 1 < parser->end && !bb_is_space(parser->at[1]))))
 		reject(parser, "\"-\" needs a space on each side",
 			   "If it is part of a tag, put the tag in double quotes, as in \"new-york\".");
 	*op = symbol == '&' ? BB_AND : symbol == '|' ? BB_OR : symbol == '#' ? BB_XOR : BB_AND_NOT;
 	return true;
 }
 
-static void read_level(Parser *parser, uint32_t depth);
+/* The term at the top of what was read last. Until it is joined, negated marks a complement. */
+static BbTerm *
+last_term(const Parser *parser)
+{
+	return &parser->formula.terms[parser->formula.term_count - 1];
+}
+
+/* The top of the result before the one that this term is the top of. */
+static BbTerm *
+previous_result(BbTerm *term)
+{
+	for (uint32_t open = term->arity; open > 0; open += term->arity - 1)
+		term--;
+	return term - 1;
+}
+
+/* Join the last results under an operator. */
+static void
+join(Parser *parser, BbOp op, uint32_t arity)
+{
+	BbTerm joined = {.arity = arity, .op = op};
+	BbTerm *term = last_term(parser);
+	uint32_t complements = term->negated;
+
+	if (arity == 1)
+		return;
+	for (uint32_t i = 1; i < arity; i++)
+		complements += (term = previous_result(term))->negated;
+	joined.negated = op == BB_XOR	? complements % 2
+					 : op == BB_AND ? complements == arity
+									: complements > 0;
+	if (joined.negated && op != BB_XOR)
+		joined.op = op == BB_AND ? BB_OR : BB_AND;
+	term = last_term(parser);
+	for (uint32_t i = 0; i < arity; i++)
+	{
+		term = i > 0 ? previous_result(term) : term;
+		term->negated = op != BB_XOR && term->negated != joined.negated;
+	}
+
+	/* (a & b) & c is one operator over three. */
+	if (term->arity > 0 && term->op == joined.op && !term->negated)
+	{
+		joined.arity += term->arity - 1;
+		memmove(term, term + 1, (size_t) (last_term(parser) - term) * sizeof(BbTerm));
+		parser->formula.term_count--;
+	}
+	parser->formula.terms[parser->formula.term_count++] = joined;
+}
+
+static _Noreturn void
+reject_mix(const Parser *parser)
+{
+	reject(parser, "mixing \"|\" or \"#\" with another operator needs parentheses",
+		   "Write (a | b) & c, or a | (b & c).");
+}
+
+static void read_formula(Parser *parser, uint32_t depth);
 
 static void
 read_operand(Parser *parser, uint32_t depth)
 {
+	uint32_t nots = 0;
+	BbOp op;
+
+	while (accept_not(parser))
+		if (++nots % 65536 == 0)
+			bb_check_cancel();
 	if (peek(parser) != '(')
-	{
 		read_tag(parser);
-		return;
+	else
+	{
+		if (depth == BB_MAX_FORMULA_DEPTH)
+			bb_fail(BB_PAST_LIMIT, "segment formula is nested too deeply", NULL,
+					"The limit is %d levels of parentheses.", BB_MAX_FORMULA_DEPTH);
+		parser->at++;
+		read_formula(parser, depth + 1);
+		if (peek(parser) != ')')
+			reject(parser, "expected \")\"", NULL);
+		parser->at++;
 	}
-	if (depth == BB_MAX_FORMULA_DEPTH)
-		bb_fail(BB_PAST_LIMIT, "segment formula is nested too deeply", NULL,
-				"The limit is %d levels of parentheses.", BB_MAX_FORMULA_DEPTH);
-	parser->at++;
-	read_level(parser, depth + 1);
-	if (peek(parser) != ')')
-		reject(parser, "expected \")\"", NULL);
-	parser->at++;
+	last_term(parser)->negated ^= nots % 2;
+	if (nots > 0 && at_symbol(parser, &op))
+		reject(parser, "NOT before a symbol needs parentheses",
+			   "Write (NOT a) & b, or NOT (a & b); or use AND and OR.");
+}
+
+/* Gives the chain's operator; BB_AND if it has none. */
+static BbOp
+read_chain(Parser *parser, uint32_t depth)
+{
+	BbOp family = BB_AND;
+	uint32_t arity = 1;
+
+	read_operand(parser, depth);
+	for (BbOp op; at_symbol(parser, &op); arity++)
+	{
+		if (arity > 1 && family != (op == BB_AND_NOT ? BB_AND : op))
+			reject_mix(parser);
+		family = op == BB_AND_NOT ? BB_AND : op;
+		parser->at++;
+		read_operand(parser, depth);
+		last_term(parser)->negated ^= op == BB_AND_NOT;
+	}
+	join(parser, family, arity);
+	return family;
+}
+
+/* Gives the operator of its chain, if it is only one. */
+static BbOp
+read_all(Parser *parser, uint32_t depth)
+{
+	BbOp family = read_chain(parser, depth);
+	uint32_t arity = 1;
+
+	for (; accept_word(parser, "and"); arity++)
+		if (family != BB_AND || read_chain(parser, depth) != BB_AND)
+			reject_mix(parser);
+	join(parser, BB_AND, arity);
+	return family;
 }
 
 static void
-read_level(Parser *parser, uint32_t depth)
+read_formula(Parser *parser, uint32_t depth)
 {
-	BbFormula *formula = &parser->formula;
-	BbTerm level = {.arity = 1};
-	BbOp op;
+	BbOp family = read_all(parser, depth);
+	uint32_t arity = 1;
 
-	read_operand(parser, depth);
-	while (read_operator(parser, &op))
-	{
-		BbOp family = op == BB_AND_NOT ? BB_AND : op;
-		const BbTerm *previous = &formula->terms[formula->term_count - 1];
-
-		if (level.arity > 1 && level.op != family)
-			reject(parser, "mixing \"|\" or \"#\" with another operator needs parentheses",
-				   "Write (a | b) & c, or a | (b & c).");
-
-		/* (a & b) & c is one operator over three. */
-		if (level.arity == 1 && previous->arity > 0 && previous->op == family)
-			level = formula->terms[--formula->term_count];
-		level.op = family;
-		level.arity++;
-		parser->at++;
-		read_operand(parser, depth);
-		formula->terms[formula->term_count - 1].negated = op == BB_AND_NOT;
-	}
-	if (level.arity > 1)
-		formula->terms[formula->term_count++] = level;
+	for (; accept_word(parser, "or"); arity++)
+		if (family == BB_XOR || read_all(parser, depth) == BB_XOR)
+			reject_mix(parser);
+	join(parser, BB_OR, arity);
+	if (peek(parser) != ')' && parser->at != parser->end)
+		reject(parser, "expected an operator",
+			   "The operators are AND, OR and AND NOT, or &, |, # (exclusive or) and - (but not). "
+			   "Put a tag that has spaces or signs in double quotes, as in \"New York\".");
 }
 
 static int
@@ -205,8 +333,11 @@ bb_formula_parse(const char *text, size_t length, BbCharacterCount characters)
 	BbFormula *formula = &parser.formula;
 	size_t most_tags = 1;
 
-	for (size_t i = 0; i < length && most_tags < BB_MAX_FORMULA_TAGS; i++)
-		most_tags += text[i] == '&' || text[i] == '|' || text[i] == '#' || text[i] == '-';
+	/* A tag follows a symbol, or a word that ends in D or R and is not part of a longer one. */
+	for (size_t i = 0; i + 1 < length && most_tags < BB_MAX_FORMULA_TAGS; i++)
+		most_tags += (text[i] | 32) == 'd' || (text[i] | 32) == 'r'
+						 ? !is_tag_character(text[i + 1])
+						 : text[i] == '&' || text[i] == '|' || text[i] == '#' || text[i] == '-';
 
 	/* One allocation, since an aggregate parses the formula for each group. */
 	formula->tags =
@@ -214,11 +345,25 @@ bb_formula_parse(const char *text, size_t length, BbCharacterCount characters)
 	formula->terms = (BbTerm *) (formula->tags + most_tags);
 	formula->operand_tags = (uint32_t *) (formula->terms + 2 * most_tags);
 	parser.names = (char *) (formula->operand_tags + most_tags);
-	read_level(&parser, 0);
+	read_formula(&parser, 0);
 	if (parser.at != parser.end)
 		reject(&parser, "\")\" has no \"(\" before it", NULL);
+	formula->complement = last_term(&parser)->negated;
+	last_term(&parser)->negated = false;
 	merge_equal_tags(formula);
 	return *formula;
+}
+
+BbFormula
+bb_formula_parse_bounded(const char *text, size_t length, BbCharacterCount characters)
+{
+	BbFormula formula = bb_formula_parse(text, length, characters);
+
+	if (formula.complement)
+		bb_fail(BB_BAD_PARAMETER, "segment formula is not bounded by its tags",
+				"Say what to exclude from, as in \"everyone AND NOT churned\".",
+				"It would hold every id that has none of its tags.");
+	return formula;
 }
 
 int32_t

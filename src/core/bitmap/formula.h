@@ -1,4 +1,4 @@
-/* Formulas over tags, such as (vip | "New York") & active - churned. */
+/* Formulas over tags, such as (vip | "New York") & active - churned, or vip AND NOT churned. */
 #ifndef BB_FORMULA_H
 #define BB_FORMULA_H
 
@@ -23,6 +23,7 @@ typedef struct BbFormula
 	uint32_t *operand_tags; /* which tag each operand is */
 	BbTag *tags;			/* each once, in the order that bb_formula_find needs */
 	uint32_t tag_count;
+	bool complement; /* the formula means all that is not in the result of its terms */
 } BbFormula;
 
 /* Counts the characters in some bytes of text, for the position in an error. */
@@ -30,6 +31,10 @@ typedef int (*BbCharacterCount)(const char *text, int length);
 
 /* The text may be in any encoding that extends ASCII. The formula does not refer to it. */
 extern BbFormula bb_formula_parse(const char *text, size_t length, BbCharacterCount characters);
+
+/* As bb_formula_parse; but BB_BAD_PARAMETER for a complement, where there is no "all". */
+extern BbFormula bb_formula_parse_bounded(const char *text, size_t length,
+										  BbCharacterCount characters);
 
 BB_INLINE void
 bb_formula_free(BbFormula *formula)

@@ -4,19 +4,14 @@
  */
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/fold.h"
-#include "core/base/name.h"
-
-/* How much of the text an error quotes. */
-#define QUOTED 24
+#include "core/base/scanner.h"
 
 /* Ranges are turned into a bitmap this many at a time. */
 #define MAX_WAITING_RANGES 65536
 
 typedef struct Parser
 {
-	const char *text;
-	const char *at;
-	const char *end;
+	BbScanner scanner;
 	bool has_comma; /* between two items */
 	bool has_bare_break;
 	bool has_id;
@@ -36,65 +31,8 @@ hint_for(char unexpected)
 	return "Write whole numbers and ranges between commas: {1,5,10..20}.";
 }
 
-static _Noreturn void
-reject(const Parser *parser, const char *expected)
-{
-	static const char *const message = "invalid input syntax for type bitmap";
-	size_t position = (size_t) (parser->at - parser->text) + 1;
-	int quoted = 0;
-
-	if (parser->at == parser->end)
-		bb_fail(BB_BAD_TEXT, message, hint_for(0), "Expected %s, but the text ends.", expected);
-	while (quoted < BB_MIN(parser->end - parser->at, QUOTED) && parser->at[quoted] != '\n' &&
-		   parser->at[quoted] != '\r')
-		quoted++;
-	bb_fail(BB_BAD_TEXT, message, hint_for(*parser->at),
-			"At position %zu: expected %s, but found %s.", position, expected,
-			bb_quote(parser->at, quoted));
-}
-
-/* The next character that is not white space; 0 at the end. */
-BB_INLINE char
-peek(Parser *parser)
-{
-	for (; parser->at < parser->end; parser->at++)
-		if (bb_likely(*parser->at > ' ') ||
-			(*parser->at != ' ' && (*parser->at < '\t' || *parser->at > '\r')))
-			return *parser->at;
-	return 0;
-}
-
-BB_INLINE bool
-accept(Parser *parser, char wanted)
-{
-	bool found = peek(parser) == wanted;
-
-	parser->at += found;
-	return found;
-}
-
-BB_INLINE int64_t
-read_id(Parser *parser)
-{
-	char sign = peek(parser);
-	const char *digits = parser->at + (sign == '-' || sign == '+');
-	const char *at = digits;
-	uint64_t value = 0;
-	bool too_large = false;
-
-	for (; at < parser->end && (uint8_t) (*at - '0') <= 9; at++)
-	{
-		too_large |= value > UINT64_MAX / 16;
-		value = value * 10 + (uint8_t) (*at - '0');
-	}
-	if (at == digits)
-		reject(parser, "an id");
-	if (too_large || value > (uint64_t) INT64_MAX + (sign == '-'))
-		bb_fail(BB_OUT_OF_RANGE, "id is out of range for type bitmap", NULL,
-				"\"%.*s\" is not a bigint.", (int) BB_MIN(at - parser->at, QUOTED), parser->at);
-	parser->at = at;
-	return (int64_t) (sign == '-' ? -value : value);
-}
+static const BbSyntax syntax = {"invalid input syntax for type bitmap",
+								"id is out of range for type bitmap", hint_for};
 
 static void
 flush_ranges(Parser *parser)
@@ -118,20 +56,21 @@ flush_ranges(Parser *parser)
 BB_INLINE void
 read_ids(Parser *parser)
 {
-	int64_t first = read_id(parser);
+	BbScanner *scanner = &parser->scanner;
+	int64_t first = bb_scan_id(scanner);
 
 	parser->has_id = true;
-	if (peek(parser) != '.' || parser->end - parser->at < 2 || parser->at[1] != '.')
+	if (bb_scan_peek(scanner) != '.' || scanner->end - scanner->at < 2 || scanner->at[1] != '.')
 	{
 		bb_fold_add_id(&parser->fold, first);
 		return;
 	}
-	parser->at += 2;
+	scanner->at += 2;
 
-	int64_t last = read_id(parser);
+	int64_t last = bb_scan_id(scanner);
 
 	if (last < first)
-		bb_fail(BB_BAD_TEXT, "invalid input syntax for type bitmap", "Write the smaller id first.",
+		bb_fail(BB_BAD_TEXT, syntax.malformed, "Write the smaller id first.",
 				"The range %lld..%lld runs backwards.", (long long) first, (long long) last);
 	bb_check_range_size(first, last);
 	bb_buffer_append(&parser->firsts, &first, sizeof(first));
@@ -143,77 +82,54 @@ read_ids(Parser *parser)
 static void
 read_item(Parser *parser)
 {
-	bool quoted = accept(parser, '"');
+	bool quoted = bb_scan_accept(&parser->scanner, '"');
 
-	if (bb_unlikely(!quoted && parser->end - parser->at >= 4 && (*parser->at | 32) == 'n' &&
-					bb_name_matches(parser->at, 4, "null")))
-	{
-		parser->at += 4;
+	if (bb_unlikely(!quoted && bb_scan_accept_word(&parser->scanner, "null")))
 		return;
-	}
 	read_ids(parser);
-	if (quoted && !accept(parser, '"'))
-		reject(parser, "a closing quote");
-}
-
-static bool
-list_ends(Parser *parser)
-{
-	return peek(parser) == '}' || parser->at == parser->end;
-}
-
-/* Whether the white space that has just been passed has a line break in it. */
-static bool
-follows_break(const Parser *parser)
-{
-	for (const char *at = parser->at; at > parser->text && (uint8_t) at[-1] <= ' '; at--)
-		if (at[-1] == '\n' || at[-1] == '\r')
-			return true;
-	return false;
+	if (quoted && !bb_scan_accept(&parser->scanner, '"'))
+		bb_scan_reject(&parser->scanner, "a closing quote");
 }
 
 /* False where no item follows. */
 BB_INLINE bool
 read_separator(Parser *parser)
 {
-	bool comma = accept(parser, ',');
+	BbScanner *scanner = &parser->scanner;
+	bool comma = bb_scan_accept(scanner, ',');
 
-	if (list_ends(parser) || (!comma && !follows_break(parser)))
+	if (bb_scan_list_ends(scanner) || (!comma && !bb_scan_follows_break(scanner)))
 		return false;
 	parser->has_comma |= comma;
 	parser->has_bare_break |= !comma;
 	if (bb_unlikely(parser->has_comma && parser->has_bare_break))
 		bb_fail(
-			BB_BAD_TEXT, "invalid input syntax for type bitmap",
+			BB_BAD_TEXT, syntax.malformed,
 			"Write one id to a line, with no thousands separators, or put a comma after every id.",
 			"At position %zu: some ids are separated by commas and others by line breaks, so "
 			"1,234 could be one id or two.",
-			(size_t) (parser->at - parser->text) + 1);
+			(size_t) (scanner->at - scanner->text) + 1);
 	return true;
 }
 
 BbBuffer
 bb_bitmap_parse(const char *text, size_t length)
 {
-	Parser parser = {.text = text, .at = text, .end = text + length, .fold = bb_fold_begin(BB_OR)};
-	bool braced = accept(&parser, '{');
+	Parser parser = {.scanner = {text, text, text + length, &syntax}, .fold = bb_fold_begin(BB_OR)};
+	bool braced = bb_scan_accept(&parser.scanner, '{');
 
-	if (!braced || peek(&parser) != '}')
+	if (!braced || bb_scan_peek(&parser.scanner) != '}')
 		for (uint32_t items = 1; items == 1 || read_separator(&parser); items++)
 		{
 			if (items % 65536 == 0)
 				bb_check_cancel();
 			read_item(&parser);
 		}
-	if (braced && !accept(&parser, '}'))
-		reject(&parser, "\",\" or \"}\"");
-	peek(&parser);
-	if (parser.at != parser.end)
-		reject(&parser, braced ? "nothing more" : "\",\"");
+	bb_scan_finish_list(&parser.scanner, braced);
 
 	/* A client that sends the word for a missing value does not mean the empty set. */
 	if (!braced && !parser.has_id)
-		bb_fail(BB_BAD_TEXT, "invalid input syntax for type bitmap",
+		bb_fail(BB_BAD_TEXT, syntax.malformed,
 				"For a missing value, write NULL without quotes. The empty set is {}.",
 				"The text has NULL, but no id and no braces.");
 	flush_ranges(&parser);

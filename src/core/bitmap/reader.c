@@ -6,6 +6,9 @@
 /* Keys this many times denser than another reader's are searched rather than merged. */
 #define SKEW 6
 
+/* A member this near is reached by stepping through chunks, and one that is further by a search. */
+#define NEAR_POSITIONS 64
+
 /* No value within the size limit holds more, and sums of such counts cannot overflow. */
 #define MAX_CARDINALITY ((uint64_t) 1 << 48)
 
@@ -108,6 +111,8 @@ bb_reader_open(BbReader *reader, const BbSource *source)
 	reader->source.data = source->data;
 	reader->source.size = source->size;
 	reader->source.handle = source->handle;
+	reader->source.before = source->before;
+	reader->source.after = source->after;
 	reader->key = reader->last_key = BB_BEFORE_KEYS;
 	reader->keys = NULL;
 	reader->cardinality = 0;
@@ -374,6 +379,22 @@ bb_reader_find_nth(BbReader *reader, uint64_t below)
 		below -= count;
 	}
 	bb_bad_directory();
+}
+
+void
+bb_reader_seek_nth(BbReader *reader, uint64_t position, uint64_t *end)
+{
+	int64_t passed = reader->key;
+
+	if (position - *end > NEAR_POSITIONS)
+	{
+		*end = position - bb_reader_find_nth(reader, position);
+		*end += bb_reader_count(reader);
+	}
+	while (*end <= position && bb_reader_next(reader) != BB_AFTER_KEYS)
+		*end += bb_reader_count(reader);
+	if (*end <= position || reader->key <= passed)
+		bb_bad_directory();
 }
 
 bool

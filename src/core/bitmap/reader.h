@@ -29,7 +29,7 @@ typedef struct BbGroup
 
 typedef struct BbReader
 {
-	int64_t key;
+	int64_t key; /* first, for heap.h */
 	uint64_t cardinality;
 	uint32_t entry; /* within the group */
 	uint32_t group_number;
@@ -57,6 +57,12 @@ extern int64_t bb_reader_next_group(BbReader *reader);
 
 /* Go to the chunk of the member that has this many below it; gives how many of those it holds. */
 extern uint32_t bb_reader_find_nth(BbReader *reader, uint64_t below);
+
+/*
+ * The same for a reader that only moves forwards. The end is the number of members up to and in its
+ * chunk, 0 at first, and at most the position.
+ */
+extern void bb_reader_seek_nth(BbReader *reader, uint64_t position, uint64_t *end);
 
 /* How many ids lie before the reader's chunk. */
 extern uint64_t bb_reader_before(const BbReader *reader);

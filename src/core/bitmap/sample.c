@@ -48,18 +48,20 @@ size_of_positions(uint64_t drawn, uint64_t total)
  * and no other encoding but the bitset takes less than a byte a member. The margin is for chunks
  * that chance puts on the cheaper side of that choice.
  */
-static double
-size_of_rest(BbReader *reader, double share)
+void
+bb_check_thinned_size(BbReader *reader, double share)
 {
 	double size = 0;
 
+	if ((double) reader->cardinality * share * sizeof(BbRun) <= BB_MAX_VALUE_SIZE)
+		return;
 	for (bb_reader_rewind(reader); bb_reader_next(reader) != BB_AFTER_KEYS;)
 	{
 		double kept = bb_reader_count(reader) * (1 - share);
 
 		size += BB_MIN(kept * BB_MIN(sizeof(BbRun) * share, 1), BB_BITS_SIZE);
 	}
-	return 0.98 * size;
+	bb_check_value_size(0.98 * size);
 }
 
 /* At most half are wanted, so each round at least halves what is missing. */
@@ -123,8 +125,8 @@ bb_bitmap_sample(BbReader *reader, uint64_t count, uint64_t seed)
 	uint64_t drawn = BB_MIN(count, total - count);
 
 	bb_check_value_size(size_of_positions(drawn, total));
-	if (drawn < count && drawn > BB_MAX_VALUE_SIZE / sizeof(BbRun))
-		bb_check_value_size(size_of_rest(reader, (double) drawn / (double) total));
+	if (drawn < count)
+		bb_check_thinned_size(reader, (double) drawn / (double) total);
 
 	BbBuffer positions = draw_positions(drawn, total, seed);
 	BbSource position_source = bb_buffer_source(&positions);

@@ -60,7 +60,7 @@ prepare_fused(FunctionCallInfo fcinfo)
 	fused->is_constant = IsA(fcinfo->flinfo->fn_expr, FuncExpr) &&
 						 IsA(linitial(((FuncExpr *) fcinfo->flinfo->fn_expr)->args), Const);
 	fused->source = PG_GETARG_TEXT_P_COPY(0);
-	fused->formula = bb_formula_parse(VARDATA_ANY(source), length, pg_mbstrlen_with_len);
+	fused->formula = bb_formula_parse_bounded(VARDATA_ANY(source), length, pg_mbstrlen_with_len);
 	MemoryContextSwitchTo(caller);
 	if (fused->formula.operand_count != PG_NARGS() - 1)
 		bb_fail(BB_BAD_PARAMETER, "formula does not match the operands", NULL,

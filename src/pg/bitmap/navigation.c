@@ -1,9 +1,8 @@
 /* Members by id and by position, pages, samples and shifts. */
 #include "pg/bitmap/arguments.h"
 
-#include "funcapi.h"
-
 #include "core/bitmap/iterator.h"
+#include "pg/rows.h"
 
 static Datum
 nearest(FunctionCallInfo fcinfo, bool (*search)(BbReader *, int64_t, int64_t *), int64_t id)
@@ -109,10 +108,7 @@ rows_context(FunctionCallInfo fcinfo)
 
 	FuncCallContext *rows = SRF_FIRSTCALL_INIT();
 	MemoryContext caller = MemoryContextSwitchTo(rows->multi_call_memory_ctx);
-	const EState *query = ((ReturnSetInfo *) fcinfo->resultinfo)->econtext->ecxt_estate;
-	BbSource source = bb_stored_can_wait(PG_GETARG_DATUM(0), query)
-						  ? bb_stored_arg(fcinfo, 0, BB_READ_BULK)
-						  : bb_stored_whole(PG_GETARG_DATUM(0), fcinfo->flinfo);
+	BbSource source = bb_lasting_arg(fcinfo, 0);
 
 	rows->user_fctx = palloc(sizeof(BbIterator));
 	bb_iterator_open(rows->user_fctx, &source);

@@ -6,6 +6,7 @@
 #include "mb/pg_wchar.h"
 #include "nodes/execnodes.h"
 #include "nodes/nodeFuncs.h"
+#include "utils/array.h"
 #include "utils/lsyscache.h"
 #include "utils/varlena.h"
 
@@ -58,7 +59,7 @@ segment_for(FunctionCallInfo fcinfo, const char *text, uint32_t length, bool mis
 	}
 
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
-	BbFormula formula = bb_formula_parse(text, length, pg_mbstrlen_with_len);
+	BbFormula formula = bb_formula_parse_bounded(text, length, pg_mbstrlen_with_len);
 
 	segment = bb_alloc(sizeof(Segment) + length);
 	*segment = (Segment){.formula = formula,
@@ -308,8 +309,8 @@ check_no_rows(FunctionCallInfo fcinfo)
 	if (bb_aggregate_constant(fcinfo, call, FORMULA_ARG - 1, &given) && !given.isnull)
 	{
 		text *source = DatumGetTextPP(given.value);
-		BbFormula formula =
-			bb_formula_parse(VARDATA_ANY(source), VARSIZE_ANY_EXHDR(source), pg_mbstrlen_with_len);
+		BbFormula formula = bb_formula_parse_bounded(VARDATA_ANY(source), VARSIZE_ANY_EXHDR(source),
+													 pg_mbstrlen_with_len);
 
 		check_tags(&formula, NULL, missing_ok);
 	}
@@ -355,4 +356,27 @@ bb_sql_bitmap_segment_cardinality(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(0))
 		check_no_rows(fcinfo);
 	PG_RETURN_INT64(PG_ARGISNULL(0) ? 0 : (int64) bb_evaluate_count(segment_expression(fcinfo)));
+}
+
+BB_SQL_FUNCTION(bb_sql_bitmap_formula_tags);
+Datum
+bb_sql_bitmap_formula_tags(PG_FUNCTION_ARGS)
+{
+	text *source = PG_GETARG_TEXT_PP(0);
+	BbFormula formula =
+		bb_formula_parse(VARDATA_ANY(source), VARSIZE_ANY_EXHDR(source), pg_mbstrlen_with_len);
+	Datum *names = palloc(formula.tag_count * sizeof(Datum));
+	bool *listed = palloc0(formula.tag_count * sizeof(bool));
+	int count = 0;
+
+	for (uint32_t i = 0; i < formula.operand_count; i++)
+	{
+		const BbTag *tag = &formula.tags[formula.operand_tags[i]];
+
+		if (!listed[formula.operand_tags[i]])
+			names[count++] =
+				PointerGetDatum(cstring_to_text_with_len(tag->name, (int) tag->length));
+		listed[formula.operand_tags[i]] = true;
+	}
+	PG_RETURN_ARRAYTYPE_P(construct_array(names, count, TEXTOID, -1, false, TYPALIGN_INT));
 }

@@ -21,6 +21,7 @@
 
 #include "pg/catalog.h"
 #include "pg/planner/calls.h"
+#include "pg/planner/fusion.h"
 
 BB_SQL_FUNCTION(bb_sql_bitmap_fusion_support);
 
@@ -69,8 +70,8 @@ can_be_nested(const FuncExpr *call)
  * whole wherever it is used, and fusing it into another would hide it. The query's keys may not
  * have been simplified yet, so they are told by their columns; those of a join could stand for any.
  */
-static bool
-may_be_grouped(const Query *query, Node *expression)
+bool
+bb_may_be_grouped(const Query *query, Node *expression)
 {
 	ListCell *each;
 	ListCell *column;
@@ -110,7 +111,7 @@ add_expression(Fusion *fusion, Node *expression, bool nested)
 	if (symbol == 0 && !(function == bb_sql_bitmap_evaluate && IsA(expression, FuncExpr) &&
 						 can_be_nested((FuncExpr *) expression)))
 		return false;
-	if (may_be_grouped(fusion->query, expression))
+	if (bb_may_be_grouped(fusion->query, expression))
 		return false;
 	appendStringInfoString(&fusion->formula, nested ? "(" : "");
 	if (symbol != 0)
@@ -191,7 +192,7 @@ simplify(const FuncExpr *call, const Query *query)
 			return counting_aggregate(call, (Aggref *) first);
 		return add_expression(&fusion, first, false)
 				   ? fused_call(&fusion, call, "bitmap_evaluate_cardinality")
-				   : NULL;
+				   : bb_counting_bsi_call(query, first);
 	}
 	if (bb_operator_symbol(function) == 0)
 		return NULL;
