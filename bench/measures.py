@@ -28,7 +28,9 @@ TITLES = {"dense": "10M dense ids", "sparse": "2M ids, 2% dense", "scattered": "
 def prepare(session: Session) -> None:
     if session.has_table("venn"):
         return
-    session.run("SELECT setseed(0.2); CREATE TABLE maps (name text, v bsi, segment bitmap, few bitmap)")
+    session.run(
+        "SELECT setseed(0.2); CREATE TABLE maps (name text, v bsi, segment bitmap, few bitmap)"
+    )
     for name, (rows, ids) in TABLES.items():
         session.run(
             f"CREATE TABLE spend_{name} AS SELECT {ids} AS id, {random_below(2**19)}::int AS value,"
@@ -87,7 +89,9 @@ def questions(session: Session, name: str) -> Iterator[Result]:
         "SELECT percentile_disc(0.5) WITHIN GROUP (ORDER BY value) FROM {} WHERE chosen",
     )
     yield compare(
-        "sum within 100 ids", "bsi_sum(v & few)", f"SELECT sum(value) FROM {{}} WHERE {member('few')}"
+        "sum within 100 ids",
+        "bsi_sum(v & few)",
+        f"SELECT sum(value) FROM {{}} WHERE {member('few')}",
     )
     yield compare(
         "one id's value",
@@ -134,13 +138,17 @@ def tiny_maps(session: Session) -> Iterator[Result]:
 def splits(session: Session) -> Iterator[Result]:
     # The two hash differently, so they are compared on the share that they keep.
     share = "SELECT round(bitmap_cardinality({}) * 100.0 / bitmap_cardinality(segment)) FROM maps WHERE name = 'dense'"
-    by_rows = "(SELECT bitmap_agg(id) FROM (SELECT unnest(segment) id) u WHERE hashint8extended(id, 7) & 1023 < 102)"
-    yield measure(
-        session,
-        "`bitmap_bucket`, a tenth of 3M ids",
-        Query("", share.format("bitmap_bucket(segment, 0, 0.1, 'trial')")),
-        [Query("`unnest`", share.format(by_rows))],
-    )
+    by_rows = "(SELECT bitmap_agg(id) FROM {} WHERE hashint8extended(id, 7) & 1023 < 102)"
+    for label, rows in [
+        ("`unnest` in `FROM`", "unnest(segment) id"),
+        ("`unnest` in a select list", "(SELECT unnest(segment) id) u"),
+    ]:
+        yield measure(
+            session,
+            "`bitmap_bucket`, a tenth of 3M ids",
+            Query("", share.format("bitmap_bucket(segment, 0, 0.1, 'trial')")),
+            [Query(label, share.format(by_rows.format(rows)))],
+        )
     summary = "SELECT count(*), sum(bitmap_cardinality(members) * sources[1]) FROM "
     for shape, work in [("sparse", "1% dense"), ("overlapping", "10% dense")]:
         ours = f"bitmap_regions(ARRAY(SELECT b FROM venn WHERE shape = '{shape}' ORDER BY n))"

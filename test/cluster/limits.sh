@@ -21,6 +21,8 @@ int8range(0, 9000000000000000000)::bitmap
 bitmap_sample('{1..100000000000}', 50000000000)
 bitmap_segment_agg('a', '{1}', repeat('(', 101) || 'a' || repeat(')', 101))
 bitmap_segment_agg('a', '{1}', (SELECT string_agg('t' || n, ' | ') FROM generate_series(1, 10001) n))
+bitmap_bucket('{1..100000000000}', 0, 0.5, 'x')
+bitmap_regions(array_fill('{1}'::bitmap, '{100001}'))
 bloom_empty(1e12)
 bloom_empty(1e9, 1e-10, 'classic')
 bloom_empty(1e9, 0.01, 'counting')
@@ -38,7 +40,8 @@ CREATE UNLOGGED TABLE large AS SELECT
 	b, (b - bitmap_max(b)) | bitmap_max(b) + 1 AS twin, '{1..100000000}'::bitmap AS run,
 	ids::bitmap AS runs, ids, ids::bitmap::int8multirange AS ranges,
 	bloom_add(bloom_empty(4e7), 1) AS f, countmin_add(countmin_empty(2e-6), 1) AS s,
-	repeat('7,', 5000000) || '7' AS digits
+	repeat('7,', 5000000) || '7' AS digits, repeat('7:1,', 1000000) AS pairs,
+	(SELECT bsi_agg(id, id % 1000) FROM generate_series(1, 700000) id) AS v
 	FROM bitmap_import(repeat('Z', 48000000)::bytea, 'redis') b,
 		(SELECT ARRAY(SELECT generate_series(1, 200000000, 200))) spread (ids);
 SQL
@@ -84,6 +87,17 @@ b::text
 b::bytea::bitmap
 digits::bitmap
 ids::bitmap
+bitmap_bucket(b, 0, 0.5, 'x')
+SELECT count(*) FROM bitmap_regions(ARRAY[run, runs])
+pairs::bsi
+v + v
+v & b
+v = v
+bsi_hash(v)
+bsi_sum(v & b)
+bsi_where(v, '(5,)')
+bsi_top(v, 5)
+bsi_percentile(v, 0.5)
 f | f
 f & f
 f::text

@@ -47,6 +47,7 @@ flat() {
 
 flat 'bitmap operators' 5 1000000 "bitmap_cardinality((b | n) - b) + bitmap_rank(b # b, n)"
 flat 'bitmap input and output' 1 1000000 "(b | n)::text::bitmap::bigint[]"
+flat 'bsi' 5 100000 "bsi_top((v + v) & (b | n), 2) | bsi_where(v::text::bsi, '(0,)') | bsi_get(v, 4)::bigint"
 flat 'probes of stored values' 30000 1000000 \
 	"ROW(b @> n, f @> n::text, countmin_estimate(s, n))"
 flat 'filter changes' 5 1000000 'bloom_add(f, n::text)'

@@ -84,6 +84,36 @@ FROM unnest(ARRAY[$$'none'$$, $$'none', false$$, $$'none', true$$]) rest,
 	format($$SELECT bitmap_segment_agg(name, b, %s) FROM pieces WHERE name <> name || ''$$, rest) query;
 :serial;
 
+-- Words. Each id is in the sets that its bits name, so the server's own AND, OR and NOT are the model.
+CREATE TABLE lettered AS
+SELECT tag, bitmap_agg(id) AS b FROM generate_series(0, 15) id, unnest('{a,b,c,d}'::text[]) WITH ORDINALITY t (tag, n)
+WHERE id & (1 << n::integer - 1) > 0 GROUP BY tag;
+\i test/sql/include/draw.sql
+CREATE FUNCTION worded(seed integer, place text) RETURNS text LANGUAGE plpgsql AS $$
+BEGIN
+	RETURN draw(seed, place || 'not', ARRAY['', '', '', 'NOT ', 'not Not ']) || CASE
+		WHEN length(place) > 3 OR draw(seed, place, ARRAY[true, false, false]) THEN draw(seed, place || 'tag', ARRAY['a', 'b', 'c', 'd'])
+		ELSE format(draw(seed, place || 'join', ARRAY['%s AND %s', '%s or %s', '(%s and %s)', '(%s OR %s)']),
+			worded(seed, place || 'l'), worded(seed, place || 'r')) END;
+END $$;
+SELECT count(*) FILTER (WHERE unbounded) > 50 AS some_unbounded, count(*) FILTER (WHERE NOT unbounded) > 50 AS some_bounded,
+	array_agg(formula) FILTER (WHERE CASE WHEN unbounded THEN got !~ '^22023' ELSE got <> wanted END) AS wrong
+FROM generate_series(1, 400) seed, worded(seed, '') formula,
+	outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM lettered', formula)) got,
+	outcome(format('SELECT bitmap_agg(id) FROM (SELECT id, id & 1 > 0, id & 2 > 0, id & 4 > 0, id & 8 > 0
+		FROM generate_series(0, 15) id) bits (id, a, b, c, d) WHERE %s', formula)) wanted,
+	LATERAL (SELECT wanted::bitmap @> 0) zero (unbounded);
+SELECT outcome($$SELECT bitmap_segment_agg(tag, b, 'a OR NOT b') FROM lettered$$);
+
+-- Words mix with symbols where either reading is the same, and are tags where no operator can stand.
+INSERT INTO lettered VALUES ('OR', '{1,100}'), ('not', '{1,101}'), ('AND', '{1,102}'), ('notable', '{103}');
+SELECT formula, bitmap_segment_agg(tag, b, formula), bitmap_formula_tags(formula)
+FROM lettered, unnest(ARRAY['a & b OR c & d', 'a - b AND c', 'a & b & NOT c', 'a AND NOT(b | c)', '(NOT a) & b', '"a"AND"b"',
+	'(NOT a) # NOT b', 'not', 'not - a', 'OR OR AND', 'not AND OR', 'OR AND NOT AND', 'OR AND NOT not', 'NOT AND AND OR',
+	'notable | (not)']) WITH ORDINALITY f (formula, n)
+GROUP BY n, formula ORDER BY n;
+SELECT bitmap_formula_tags('NOT (zebra OR "a ""b""") AND NOT zebra'), outcome($$bitmap_formula_tags('a b')$$) ~ '^22P02' AS checked;
+
 -- Only the named tags are fetched.
 CREATE TABLE audiences AS
 SELECT 't' || n AS tag, bitmap_shift(b, n * 65536) AS b
@@ -99,8 +129,9 @@ SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula
 
 -- A position counts characters, not bytes.
 SELECT formula, outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))
-FROM unnest(ARRAY['', 'a & b | c', 'a | b # c', 'a # b - c', 'e-mail', 'a -b', 'köln bonn', 'a AND b', 'a && b',
-	'a &', '(a', 'a)', '()', '"a', '''a''', '- a', 'a, b']) formula;
+FROM unnest(ARRAY['', 'a & b | c', 'a | b # c', 'a # b - c', 'e-mail', 'a -b', 'köln bonn', 'a NOT b', 'a && b',
+	'a &', '(a', 'a)', '()', '"a', '''a''', '- a', 'a, b', 'a AND', 'a | b AND c', 'a AND b # c', 'a OR b # c',
+	'NOT a & b']) formula;
 
 -- Errors show the characters in pasted text that cannot be seen, or look like others.
 SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))

@@ -8,8 +8,8 @@
 #include "core/bitmap/writer.h"
 #include "core/key/hash.h"
 
-/* A double holds a fraction of this many bits exactly. */
-#define FRACTION_BITS 53
+/* The top bits, which the last step of the hash leaves as they are. */
+#define FRACTION_BITS 31
 
 /* The hashes whose top bits are from the first on, and fewer than this many past it. */
 typedef struct Bucket
@@ -19,22 +19,47 @@ typedef struct Bucket
 	uint64_t size;
 } Bucket;
 
-/* The output may be the input. */
-static __attribute__((flatten)) uint32_t
-keep_members(Bucket bucket, int64_t key, BbArray members, BbU16 *out)
+BB_INLINE bool
+holds(Bucket bucket, int64_t id)
 {
-	size_t count = 0;
+	return (bb_split_mix(bucket.seed, (uint64_t) id) >> (64 - FRACTION_BITS)) - bucket.first <
+		   bucket.size;
+}
+
+static BbChunk
+keep_members(Bucket bucket, int64_t key, const BbChunk *chunk, BbSpace *out)
+{
+	BbSpace space;
+
+	if (chunk->count > BB_MAX_SPARSE)
+	{
+		const BbU64 *words = (const BbU64 *) bb_chunk_as_bits(chunk, &space);
+
+		for (uint32_t i = 0; i < BB_BITS_WORDS; i++)
+		{
+			uint64_t kept = 0;
+
+			for (uint64_t left = words[i]; left != 0; left &= left - 1)
+				kept |= left & -left &
+						-(uint64_t) holds(bucket, bb_id(key, 64 * i) + __builtin_ctzll(left));
+			((BbU64 *) out->bytes)[i] = kept;
+		}
+		return bb_bitset_chunk(out->bytes);
+	}
+
+	/* In one loop, each load could wait for a hash to give the place of the store before it. */
+	BbArray members = bb_chunk_to_array(chunk, space.lows);
+	bool kept[BB_MAX_SPARSE];
+	uint32_t count = 0;
 
 	for (size_t i = 0; i < members.count; i++)
+		kept[i] = holds(bucket, bb_id(key, members.lows[i]));
+	for (size_t i = 0; i < members.count; i++)
 	{
-		uint16_t low = members.lows[i];
-		int64_t id = bb_id(key, low);
-		uint64_t hash = XXH3_64bits_withSeed(&id, sizeof(id), bucket.seed);
-
-		out[count] = low;
-		count += (hash >> (64 - FRACTION_BITS)) - bucket.first < bucket.size;
+		out->lows[count] = members.lows[i];
+		count += kept[i];
 	}
-	return (uint32_t) count;
+	return bb_array_chunk(out->lows, count);
 }
 
 BbBuffer
@@ -55,21 +80,14 @@ bb_bitmap_bucket(BbReader *reader, double low, double high, const char *salt, si
 	bb_writer_begin(
 		&writer, (uint64_t) fmin((double) reader->cardinality * (high - low) * 2,
 								 (double) reader->cardinality / 7 + (double) reader->source.size));
-
-	BbU16 *room = bb_alloc(2 * BB_MIN(reader->cardinality, BB_CHUNK_IDS) + BB_KERNEL_SLACK);
-
 	for (bb_reader_rewind(reader); bb_reader_next(reader) != BB_AFTER_KEYS;)
 	{
+		BbSpace space;
 		BbChunk chunk;
 
 		bb_reader_chunk(reader, &chunk);
-		if (chunk.count > reader->cardinality)
-			bb_bad_directory();
-		chunk = bb_array_chunk(
-			room, keep_members(bucket, reader->key, bb_chunk_to_array(&chunk, room), room));
+		chunk = keep_members(bucket, reader->key, &chunk, &space);
 		bb_writer_add(&writer, reader->key, &chunk);
-		bb_check_cancel();
 	}
-	bb_free(room);
 	return bb_writer_finish(&writer);
 }

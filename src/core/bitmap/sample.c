@@ -6,21 +6,19 @@
 #include "core/bitmap/bitmap.h"
 #include "core/bitmap/fold.h"
 #include "core/bitmap/iterator.h"
+#include "core/key/hash.h"
 
 /* For more members of one chunk than this, listing all of them is faster than selecting each. */
 #define FEW_PICKS 16
 
-/* SplitMix64 (Steele, Lea and Flood, 2014), cut to the bound's width and redrawn if too large. */
+/* The generator's next output, cut to the bound's width and redrawn if too large. */
 static uint64_t
-draw_below(uint64_t *state, uint64_t bound)
+draw_below(uint64_t seed, uint64_t *draws, uint64_t bound)
 {
 	for (;;)
 	{
-		uint64_t value = *state += 0x9E3779B97F4A7C15U;
+		uint64_t value = bb_split_mix(seed, ++*draws) >> (64 - bb_bit_width(bound));
 
-		value = (value ^ value >> 30) * 0xBF58476D1CE4E5B9U;
-		value = (value ^ value >> 27) * 0x94D049BB133111EBU;
-		value = (value ^ value >> 31) >> (64 - bb_bit_width(bound));
 		if (value < bound)
 			return value;
 	}
@@ -69,11 +67,12 @@ static BbBuffer
 draw_positions(uint64_t wanted, uint64_t total, uint64_t seed)
 {
 	BbFold positions = bb_fold_begin(BB_OR);
+	uint64_t draws = 0;
 
 	for (uint64_t missing = wanted; missing > 0; missing = wanted - bb_fold_count(&positions))
 	{
 		while (missing-- > 0)
-			bb_fold_add_id(&positions, (int64_t) draw_below(&seed, total));
+			bb_fold_add_id(&positions, (int64_t) draw_below(seed, &draws, total));
 		bb_fold_compact(&positions);
 	}
 	return bb_fold_finish(&positions);

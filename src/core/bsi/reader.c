@@ -85,13 +85,13 @@ bb_bsi_close(BbBsi *bsi)
 
 /* Enter the stripe's next slice that has members. Its bytes follow those of the one before. */
 BB_INLINE void
-enter_slice(BbBsi *bsi, uint32_t slice, const BbChunk *chunk, size_t offset)
+enter_slice(BbBsi *bsi, uint32_t slice, BbChunk chunk, size_t offset)
 {
 	BbStripe *stripe = &bsi->stripe;
 
 	if (stripe->width == 0)
 		bsi->copy_start = bsi->copy_end = (uint32_t) offset;
-	if (offset != bsi->copy_end || offset + chunk->size > bsi->source.size)
+	if (offset != bsi->copy_end || offset + chunk.size > bsi->source.size)
 		bb_bad_slices();
 	for (; stripe->width < slice; stripe->width++)
 	{
@@ -99,11 +99,11 @@ enter_slice(BbBsi *bsi, uint32_t slice, const BbChunk *chunk, size_t offset)
 		stripe->offsets[stripe->width] = (uint32_t) offset;
 		stripe->words[stripe->width] = no_bits;
 	}
-	stripe->chunks[slice] = *chunk;
+	stripe->chunks[slice] = (BbChunk){NULL, chunk.size, chunk.count, chunk.kind, false};
 	stripe->offsets[slice] = (uint32_t) offset;
 	stripe->words[slice] = NULL;
 	stripe->width++;
-	bsi->copy_end += chunk->size;
+	bsi->copy_end += chunk.size;
 }
 
 static void
@@ -115,7 +115,7 @@ enter_tail(BbBsi *bsi)
 	chunk.size = tail_slice_size(bsi);
 	for (uint32_t slice = bsi->tail < BB_TAIL_SIGNED; slice <= bsi->tail % BB_TAIL_SIGNED; slice++)
 	{
-		enter_slice(bsi, slice, &chunk, offset);
+		enter_slice(bsi, slice, chunk, offset);
 		offset += chunk.size;
 	}
 }
@@ -134,7 +134,7 @@ enter_whole(BbBsi *bsi)
 
 		if (reader->key - first_key >= bsi->width)
 			bb_bad_slices();
-		enter_slice(bsi, (uint32_t) (reader->key - first_key), &chunk,
+		enter_slice(bsi, (uint32_t) (reader->key - first_key), chunk,
 					bsi->source.size - reader->source.size + offset);
 	}
 }

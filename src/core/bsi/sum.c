@@ -6,7 +6,7 @@
  */
 #define FIRST_PAIRS 8
 #define FREE_PAIRS 4096
-#define MOST_PAIRS (256 * 1024)
+#define MOST_PAIRS 1000000
 
 /* A map of this many ids is cheaper to take as pairs than digit by digit. */
 #define FEW_PAIRS 1024

@@ -67,6 +67,17 @@ bb_hash_draw(uint64_t hash, uint64_t number)
 	return (uint64_t) (product >> 64) ^ (uint64_t) product;
 }
 
+/* The given output, from 1, of SplitMix64 with this seed (Steele, Lea and Flood, 2014). */
+BB_INLINE uint64_t
+bb_split_mix(uint64_t seed, uint64_t number)
+{
+	uint64_t value = seed + number * UINT64_C(0x9E3779B97F4A7C15);
+
+	value = (value ^ value >> 30) * UINT64_C(0xBF58476D1CE4E5B9);
+	value = (value ^ value >> 27) * UINT64_C(0x94D049BB133111EB);
+	return value ^ value >> 31;
+}
+
 /* For loops whose steps are short: allows a cancel once in a while. */
 BB_INLINE void
 bb_pace(uint64_t step)

@@ -31,11 +31,13 @@ expand(BbU64 *out, const BbU64 *mask, uint32_t words, const BbU64 *bits, uint32_
 {
 	for (size_t i = 0; i < words; i++)
 	{
-		uint64_t low = bits[BB_MIN(at / 64, last_word)];
-		uint64_t high = bits[BB_MIN(at / 64 + 1, last_word)];
+		uint64_t places = mask[i];
+		uint64_t next = bb_likely(at / 64 < last_word)
+							? bits[at / 64] >> at % 64 | bits[at / 64 + 1] << 1 << (63 - at % 64)
+							: bits[last_word] >> at % 64;
 
-		out[i] |= deposit(low >> at % 64 | high << 1 << (63 - at % 64), mask[i]);
-		at += (uint32_t) __builtin_popcountll(mask[i]);
+		out[i] |= deposit(next, places);
+		at += (uint32_t) __builtin_popcountll(places);
 	}
 }
 

@@ -1,5 +1,6 @@
-/* Segment formulas, against a plain left-to-right reading of the text over the model. */
+/* Segment formulas, against a plain reading of the text for each id. */
 #include <ctype.h>
+#include <strings.h>
 
 #include "core/bitmap/formula.h"
 #include "fuzz/bitmap_use.h"
@@ -17,15 +18,19 @@ typedef struct Parse
 static void
 write_level(BbBuffer *text, int depth, uint64_t *seed)
 {
-	static const char *const tags[] = {"a", "b", "vip:1", "\"New York\"", "\"a\"\"b\"", "\xC3\xA9"};
-	static const char *const operators[][2] = {{" & ", " - "}, {"|", " | "}, {"#", "\n# "}};
-	uint64_t family = test_random(seed) % 3;
+	static const char *const tags[] = {"a",			 "b",		 "vip:1", "\"New York\"",
+									   "\"a\"\"b\"", "\xC3\xA9", "not",	  "OR"};
+	static const char *const operators[][2] = {
+		{" & ", " - "}, {"|", " | "}, {"#", "\n# "}, {" AND ", " or "}};
+	uint64_t family = test_random(seed) % 4;
 
 	for (uint64_t left = 1 + test_random(seed) % 4; left > 0; left--)
 	{
-		const char *tag = tags[test_random(seed) % 6];
+		const char *tag = tags[test_random(seed) % 8];
 		const char *symbol = left > 1 ? operators[family][test_random(seed) % 2] : "";
 
+		if ((family == 3 || left == 1) && test_random(seed) % 3 == 0)
+			bb_buffer_append(text, "NOT ", 4);
 		if (depth > 0 && test_random(seed) % 2)
 		{
 			bb_buffer_append(text, "(", 1);
@@ -72,41 +77,124 @@ set_named(const char *name, size_t length)
 	return sum % SETS;
 }
 
-static Model
-read_level(const char **at, const char *end, const Model *sets)
+/* Bit n says whether the formula holds an id that is in the sets that the bits of n name. */
+typedef uint32_t Truth;
+
+static const Truth of_set[SETS] = {0xAAAAAAAA, 0xCCCCCCCC, 0xF0F0F0F0, 0xFF00FF00, 0xFFFF0000};
+
+typedef struct Token
 {
-	Model value = {0};
-	BbOp op = BB_OR;
+	const char *text;
+	size_t length; /* 0 at the end */
+} Token;
 
-	while (*at < end)
+static bool
+is_sign(char character)
+{
+	return strchr("&|#-()", character) != NULL;
+}
+
+static void
+split_text(const char *at, const char *end, Token *tokens)
+{
+	while (at < end)
 	{
-		const char *start = (*at)++;
-		Model operand;
+		const char *start = at++;
 
-		if (*start == ')')
-			break;
 		if (isspace((uint8_t) *start))
 			continue;
-		if (strchr("&|#-", *start) != NULL)
-		{
-			op = *start == '&'	 ? BB_AND
-				 : *start == '|' ? BB_OR
-				 : *start == '#' ? BB_XOR
-								 : BB_AND_NOT;
-			continue;
-		}
-		if (*start == '(')
-			operand = read_level(at, end, sets);
+		if (*start == '"')
+			for (bool quoted = true; at < end && (quoted || *at == '"'); at++)
+				quoted ^= *at == '"';
 		else
-		{
-			for (bool quoted = *start == '"';
-				 *at < end && (quoted || strchr("&|#-) \t\n\v\f\r", **at) == NULL); (*at)++)
-				quoted ^= **at == '"';
-			operand = sets[set_named(start, (size_t) (*at - start))];
-		}
-		value = model_combine(op, &value, &operand);
+			while (!is_sign(*start) && at < end && !is_sign(*at) && *at != '"' &&
+				   !isspace((uint8_t) *at))
+				at++;
+		*tokens++ = (Token){start, (size_t) (at - start)};
 	}
-	return value;
+}
+
+static bool
+is(const Token *token, const char *word)
+{
+	return token->length == strlen(word) && strncasecmp(token->text, word, token->length) == 0;
+}
+
+static bool
+starts_operand(const Token *token)
+{
+	return token->length > 0 && (is(token, "(") || !is_sign(token->text[0]));
+}
+
+static bool
+joins(const Token *token)
+{
+	return (is(token, "and") || is(token, "or")) && starts_operand(token + 1);
+}
+
+static Truth read_any(const Token **at);
+
+static Truth
+read_operand(const Token **at)
+{
+	const Token *token = (*at)++;
+
+	if (is(token, "not") && starts_operand(*at) && (!joins(*at) || joins(*at + 1)))
+		return ~read_operand(at);
+	if (!is(token, "("))
+		return of_set[set_named(token->text, token->length)];
+
+	Truth truth = read_any(at);
+
+	(*at)++;
+	return truth;
+}
+
+/* Each symbol is read as its word would be. The parser must refuse what SQL reads otherwise. */
+static Truth
+read_any(const Token **at)
+{
+	Truth any = 0;
+	Truth all = read_operand(at);
+
+	while ((*at)->length > 0 && !is(*at, ")"))
+	{
+		const Token *joint = (*at)++;
+		Truth operand = read_operand(at);
+
+		if (is(joint, "or") || is(joint, "|"))
+		{
+			any |= all;
+			all = operand;
+		}
+		else
+			all = is(joint, "#") ? all ^ operand : all & (is(joint, "-") ? ~operand : operand);
+	}
+	return any | all;
+}
+
+static Model
+ids_where(Truth truth, const Model *sets)
+{
+	Model all = {0};
+	Model chosen = {0};
+
+	for (size_t i = 0; i < SETS; i++)
+		all = model_combine(BB_OR, &all, &sets[i]);
+
+	size_t passed[SETS] = {0};
+
+	for (size_t at = 0; at < all.count; at++)
+	{
+		uint32_t in = 0;
+
+		for (size_t i = 0; i < SETS; i++)
+			if (passed[i] < sets[i].count && sets[i].ids[passed[i]] == all.ids[at] && ++passed[i])
+				in |= 1U << i;
+		if (truth >> in & 1)
+			model_add(&chosen, all.ids[at]);
+	}
+	return chosen;
 }
 
 void
@@ -143,10 +231,16 @@ fuzz_test(const FuzzInput *input)
 												: bb_buffer_source(bitmap)};
 	}
 
-	const char *at = (const char *) input->bytes;
-	Model wanted = read_level(&at, at + input->size, sets);
+	Token tokens[MOST_TEXT + 3] = {{0}};
+	const Token *at = tokens;
+
+	split_text((const char *) input->bytes, (const char *) input->bytes + input->size, tokens);
+
+	Truth truth = read_any(&at);
+	Model wanted = ids_where(job.formula.complement ? ~truth : truth, sets);
 	BbExpression expression = bb_formula_expression(&job.formula, operands);
 
+	REQUIRE(job.formula.complement == (truth & 1));
 	REQUIRE(bb_evaluate_count(expression) == wanted.count);
 	REQUIRE(model_matches(&wanted, bb_evaluate(expression)));
 }
