@@ -92,7 +92,26 @@
 #define bb_is_result_of_change(node) false
 #endif
 
+#if PG_VERSION_NUM >= 160000
+#define bb_owns_relation(relation) object_ownercheck(RelationRelationId, relation, GetUserId())
+#define bb_owns_schema(schema) object_ownercheck(NamespaceRelationId, schema, GetUserId())
+#else
+#define bb_owns_relation(relation) pg_class_ownercheck(relation, GetUserId())
+#define bb_owns_schema(schema) pg_namespace_ownercheck(schema, GetUserId())
+#endif
+
+#if PG_VERSION_NUM >= 170000
+#define bb_sets_expression(command) ((command)->subtype == AT_SetExpression)
+#else
+#define bb_sets_expression(command) false
+#endif
+
+#if PG_VERSION_NUM < 180000
+#define expand_generated_columns_in_expr(expression, table, index) (expression)
+#endif
+
 #if PG_VERSION_NUM < 150000
+#define RelationHasSecurityInvoker(view) false
 #define CUSTOMPATH_SUPPORT_PROJECTION 0 /* it is taken for granted */
 #define MarkGUCPrefixReserved EmitWarningsOnPlaceholders
 #endif

@@ -5,6 +5,7 @@
 #include "pg/storage/stored.h"
 
 #include "funcapi.h"
+#include "miscadmin.h"
 
 /* An argument, to be read from row to row. The current memory must last as long. */
 static inline BbSource
@@ -26,6 +27,25 @@ bb_result_columns(FunctionCallInfo fcinfo)
 	if (get_call_result_type(fcinfo, NULL, &columns) != TYPEFUNC_COMPOSITE)
 		elog(ERROR, "return type must be a row type");
 	return BlessTupleDesc(columns);
+}
+
+/* For a function that computes all its rows at once: where they go. */
+static inline ReturnSetInfo *
+bb_collect_rows(FunctionCallInfo fcinfo)
+{
+	ReturnSetInfo *result = (ReturnSetInfo *) fcinfo->resultinfo;
+
+	if (result == NULL || !IsA(result, ReturnSetInfo) || !(result->allowedModes & SFRM_Materialize))
+		elog(ERROR, "set-valued function called in context that cannot accept a set");
+
+	MemoryContext caller = MemoryContextSwitchTo(result->econtext->ecxt_per_query_memory);
+
+	result->returnMode = SFRM_Materialize;
+	result->setDesc = CreateTupleDescCopy(result->expectedDesc);
+	result->setResult =
+		tuplestore_begin_heap(result->allowedModes & SFRM_Materialize_Random, false, work_mem);
+	MemoryContextSwitchTo(caller);
+	return result;
 }
 
 /* A row of two columns, neither of them NULL. */

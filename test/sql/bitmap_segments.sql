@@ -105,6 +105,9 @@ FROM generate_series(1, 400) seed, worded(seed, '') formula,
 	LATERAL (SELECT wanted::bitmap @> 0) zero (unbounded);
 SELECT outcome($$SELECT bitmap_segment_agg(tag, b, 'a OR NOT b') FROM lettered$$);
 
+SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L, true) FROM lettered', formula))
+FROM unnest(ARRAY['a AND NOT', 'a AND NOT OR b', 'a AND NOT "not"', 'a - NOT']) formula;
+
 -- Words mix with symbols where either reading is the same, and are tags where no operator can stand.
 INSERT INTO lettered VALUES ('OR', '{1,100}'), ('not', '{1,101}'), ('AND', '{1,102}'), ('notable', '{103}');
 SELECT formula, bitmap_segment_agg(tag, b, formula), bitmap_formula_tags(formula)
@@ -130,7 +133,7 @@ SELECT outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula
 -- A position counts characters, not bytes.
 SELECT formula, outcome(format('SELECT bitmap_segment_agg(tag, b, %L) FROM tags', formula))
 FROM unnest(ARRAY['', 'a & b | c', 'a | b # c', 'a # b - c', 'e-mail', 'a -b', 'köln bonn', 'a NOT b', 'a && b',
-	'a &', '(a', 'a)', '()', '"a', '''a''', '- a', 'a, b', 'a AND', 'a | b AND c', 'a AND b # c', 'a OR b # c',
+	'a &', '(a', 'a)', '()', '"a', '''a''', '- a', 'a, b', 'a AND', 'a | b AND c', 'a AND b # c', 'a OR b - c',
 	'NOT a & b']) formula;
 
 -- Errors show the characters in pasted text that cannot be seen, or look like others.

@@ -29,6 +29,10 @@ SELECT * FROM bitmap_regions(ARRAY['{1,2,3}', NULL, '{2,3,4}', '{}', '{3,9}']::b
 SELECT * FROM bitmap_regions('[5:6][0:0]={{"{1..5000000000}"},{"{7,4000000000..6000000000}"}}');
 SELECT count(*) FROM bitmap_regions('{}');
 
+-- So many edges in one chunk that it is swept in several ranges.
+SELECT cardinality(sources), members = b AS same
+FROM (SELECT bitmap_agg(i) FROM generate_series(1, 65535, 2) i) odd (b), bitmap_regions(array_fill(b, '{200}'));
+
 -- Against plain SQL: every encoding, and more sets than a word has bits.
 CREATE TABLE numbered AS
 SELECT (row_number() OVER (ORDER BY copy, name))::integer AS n, b FROM (

@@ -80,11 +80,20 @@ SELECT bool_and(bsi_sum(running) = wanted) AS same FROM (
 	SELECT bsi_sum_agg(v) OVER earlier AS running, sum(bsi_sum(v)) OVER earlier AS wanted
 	FROM maps WHERE name IN ('cancelling', 'dense', 'repeats', 'ties') WINDOW earlier AS (ORDER BY name)) windows;
 
+-- A call on the same large value is not repeated for each row, and follows it when that changes.
+SELECT toast_reads('maps', $$SELECT sum(i / bsi_sum(v + v)) FROM maps, generate_series(1, 300) i WHERE name = 'dense'$$)
+	< 10 * toast_reads('maps', $$SELECT bsi_sum(v + v) FROM maps WHERE name = 'dense'$$) AS once;
+SELECT bool_and(bitmap_cardinality(bsi_top(v, i / 4)) = least(i / 4, ids) AND bsi_max(v) = most) AS same
+FROM (SELECT name, count(*) AS ids, max(value) AS most, i FROM totals, generate_series(1, 12) i GROUP BY name, i ORDER BY name, i) rows
+	JOIN maps USING (name);
+
 -- Inside a call, & builds nothing; unless the query groups by it.
 SELECT call, plan_has(format('SELECT %s FROM segments', call), fused) FROM (VALUES
 	('bsi_top(v & s, 3)', 'bsi_top_within\(v, .*, s\)'), ('unnest(v & s)', 'bsi_unnest_within\(v, s\)'),
 	('bsi_sum(v & s & bsi_ids(v))', 'bsi_sum_within\(v, bitmap_and'),
 	('bitmap_cardinality(bsi_where(v & s, ''(1,)''))', 'bsi_where_cardinality\(v, .*, s\)')) calls (call, fused);
+SELECT bsi_sum(v & a & b) FROM (VALUES ('{1:10,2:20}'::bsi, '{1,2}'::bitmap, '{2}'::bitmap), (NULL, NULL, NULL)) t (v, a, b)
+GROUP BY GROUPING SETS ((v, a, b), (v, a, b, bitmap_and(a, b))) ORDER BY 1;
 SELECT count(bsi_sum(v & s)) OVER (), count(*) FROM segments WHERE (name, part) = ('ties', 'all') GROUP BY ROLLUP (v & s);
 
 \set ECHO none

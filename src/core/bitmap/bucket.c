@@ -67,7 +67,8 @@ bb_bitmap_bucket(BbReader *reader, double low, double high, const char *salt, si
 {
 	if (!(0 <= low && low <= high && high <= 1))
 		bb_fail(BB_BAD_PARAMETER, "bounds of a bucket must be fractions from 0 to 1, in order",
-				"For a tenth of the members, pass 0 and 0.1.", "They are %g and %g.", low, high);
+				"For a tenth of the members, pass 0 and 0.1.", "They are %.17g and %.17g.", low,
+				high);
 	if (low == high || (low == 0 && high == 1))
 		return bb_buffer_copy(low == high ? &bb_empty_bitmap : &reader->source);
 

@@ -2,11 +2,12 @@
  *	formula	= all { OR all }
  *	all		= chain { AND chain }
  *	chain	= operand { symbol operand }
- *	operand	= { NOT } ( tag | "(" formula ")" )
+ *	operand	= { NOT } ( tag [ condition ] | "(" formula ")" )
+ *	condition = ( ":" | "=" ) value [ ".." value ] | ( "<" | "<=" | ">" | ">=" ) value
  *
  * The symbols of one chain must be all |, all #, or & and - in any mix. Then a formula reads the
  * same as it would in SQL, whose precedence for these operators few people know. For that reason
- * too, words and symbols mix only where it does not matter which binds more tightly.
+ * too, symbols mix with words only where they bind as the words for them would.
  *
  * The evaluator can subtract but has no complement, so each NOT is moved outwards, by De Morgan's
  * laws, until it becomes a subtraction or applies to the whole formula.
@@ -59,13 +60,13 @@ peek(Parser *parser)
 	return 0;
 }
 
-/* Within the quotes, "" stands for one. */
+/* Within the quotes, two of them stand for one. */
 static void
 read_quoted_name(Parser *parser)
 {
 	for (const char *at = parser->at + 1; at < parser->end; at++)
 	{
-		if (*at == '"' && (++at == parser->end || *at != '"'))
+		if (*at == *parser->at && (++at == parser->end || *at != *parser->at))
 		{
 			parser->at = at;
 			return;
@@ -73,6 +74,74 @@ read_quoted_name(Parser *parser)
 		*parser->names++ = *at;
 	}
 	reject(parser, "the quoted tag has no closing quote", NULL);
+}
+
+static bool
+accept(Parser *parser, const char *sign)
+{
+	size_t length = strlen(sign);
+	bool found = peek(parser) == sign[0] && (size_t) (parser->end - parser->at) >= length &&
+				 memcmp(parser->at, sign, length) == 0;
+
+	parser->at += found ? length : 0;
+	return found;
+}
+
+static bool
+at_bare_value(const Parser *parser)
+{
+	const char *at = parser->at;
+
+	return at < parser->end && !bb_is_space(*at) && strchr("()&|#\"'<>=!,;", *at) == NULL &&
+		   !(at[0] == '.' && at + 1 < parser->end && at[1] == '.');
+}
+
+static const char *
+read_value(Parser *parser)
+{
+	const char *value = parser->names;
+
+	if (peek(parser) == '"' || peek(parser) == '\'')
+		read_quoted_name(parser);
+	else if (!at_bare_value(parser))
+		reject(parser, "expected a value",
+			   "Write country:US, age:25..34 or spend > 100. Put a value that has spaces or signs "
+			   "in quotes.");
+	else
+		while (at_bare_value(parser))
+			*parser->names++ = *parser->at++;
+	*parser->names++ = '\0';
+	return value;
+}
+
+static BbCondition
+read_condition(Parser *parser)
+{
+	BbCondition condition = {0};
+	char sign = peek(parser);
+	Parser ahead = *parser;
+
+	if (accept(&ahead, "<>") || accept(&ahead, "!="))
+		reject(parser, "there is no \"not equal\"",
+			   "Write NOT country:US, which also holds the keys that have no country.");
+	if (accept(parser, "<") || accept(parser, ">"))
+	{
+		BbBound *bound = sign == '<' ? &condition.upper : &condition.lower;
+
+		bound->inclusive = accept(parser, "=");
+		bound->text = read_value(parser);
+	}
+	else if (accept(parser, ":") || accept(parser, "==") || accept(parser, "="))
+	{
+		condition.quoted = peek(parser) == '"' || peek(parser) == '\'';
+
+		const char *value = read_value(parser);
+
+		if (accept(parser, ".."))
+			return (BbCondition){NULL, {value, true}, {read_value(parser), true}, false};
+		condition.value = value;
+	}
+	return condition;
 }
 
 static void
@@ -91,7 +160,8 @@ read_tag(Parser *parser)
 			   "Join tags with AND, OR and NOT, or with &, |, # and -, and put unusual ones in "
 			   "double quotes.");
 	else
-		while (parser->at < parser->end && is_tag_character(*parser->at))
+		while (parser->at < parser->end && is_tag_character(*parser->at) &&
+			   (*parser->at != ':' || formula->conditions == NULL))
 			*parser->names++ = *parser->at++;
 	if (formula->operand_count == BB_MAX_FORMULA_TAGS)
 		bb_fail(BB_PAST_LIMIT, "segment formula has too many tags",
@@ -99,6 +169,8 @@ read_tag(Parser *parser)
 				BB_MAX_FORMULA_TAGS);
 	formula->tags[formula->operand_count] =
 		(BbTag){name, (uint32_t) (parser->names - name), formula->operand_count, first == '"'};
+	if (formula->conditions != NULL)
+		formula->conditions[formula->operand_count] = read_condition(parser);
 	formula->operand_count++;
 	formula->terms[formula->term_count++] = (BbTerm){0};
 }
@@ -143,6 +215,7 @@ accept_not(Parser *parser)
 			return false;
 	}
 	parser->at = operand;
+	parser->formula.has_words = true;
 	return true;
 }
 
@@ -213,10 +286,21 @@ join(Parser *parser, BbOp op, uint32_t arity)
 }
 
 static _Noreturn void
-reject_mix(const Parser *parser)
+reject_mix(Parser *parser, const char *at)
 {
+	parser->at = at;
 	reject(parser, "mixing \"|\" or \"#\" with another operator needs parentheses",
 		   "Write (a | b) & c, or a | (b & c).");
+}
+
+/* Gives where the word starts, or NULL if it does not come next. */
+static const char *
+accept_operator(Parser *parser, const char *word)
+{
+	if (!accept_word(parser, word))
+		return NULL;
+	parser->formula.has_words = true;
+	return parser->at - strlen(word);
 }
 
 static void read_formula(Parser *parser, uint32_t depth);
@@ -249,50 +333,58 @@ read_operand(Parser *parser, uint32_t depth)
 			   "Write (NOT a) & b, or NOT (a & b); or use AND and OR.");
 }
 
-/* Gives the chain's operator; BB_AND if it has none. */
-static BbOp
+#define SYMBOL(op) (1U << (op))
+#define NARROWING (SYMBOL(BB_AND) | SYMBOL(BB_AND_NOT))
+
+/* These give the symbols that they have read outside parentheses. */
+static uint32_t
 read_chain(Parser *parser, uint32_t depth)
 {
 	BbOp family = BB_AND;
+	uint32_t symbols = 0;
 	uint32_t arity = 1;
 
 	read_operand(parser, depth);
 	for (BbOp op; at_symbol(parser, &op); arity++)
 	{
 		if (arity > 1 && family != (op == BB_AND_NOT ? BB_AND : op))
-			reject_mix(parser);
+			reject_mix(parser, parser->at);
 		family = op == BB_AND_NOT ? BB_AND : op;
+		symbols |= SYMBOL(op);
 		parser->at++;
 		read_operand(parser, depth);
 		last_term(parser)->negated ^= op == BB_AND_NOT;
 	}
 	join(parser, family, arity);
-	return family;
+	return symbols;
 }
 
-/* Gives the operator of its chain, if it is only one. */
-static BbOp
+static uint32_t
 read_all(Parser *parser, uint32_t depth)
 {
-	BbOp family = read_chain(parser, depth);
+	uint32_t symbols = read_chain(parser, depth);
 	uint32_t arity = 1;
 
-	for (; accept_word(parser, "and"); arity++)
-		if (family != BB_AND || read_chain(parser, depth) != BB_AND)
-			reject_mix(parser);
+	for (const char *word; (word = accept_operator(parser, "and")) != NULL; arity++)
+		if ((symbols |= read_chain(parser, depth)) & ~NARROWING)
+			reject_mix(parser, word);
 	join(parser, BB_AND, arity);
-	return family;
+	return symbols;
 }
 
 static void
 read_formula(Parser *parser, uint32_t depth)
 {
-	BbOp family = read_all(parser, depth);
+	uint32_t symbols = read_all(parser, depth);
 	uint32_t arity = 1;
 
-	for (; accept_word(parser, "or"); arity++)
-		if (family == BB_XOR || read_all(parser, depth) == BB_XOR)
-			reject_mix(parser);
+	for (const char *word; (word = accept_operator(parser, "or")) != NULL; arity++)
+		if ((symbols |= read_all(parser, depth)) & (SYMBOL(BB_XOR) | SYMBOL(BB_AND_NOT)))
+		{
+			parser->at = word;
+			reject(parser, "mixing OR with \"-\" or \"#\" needs parentheses",
+				   "Write (a OR b) - c, or a OR (b - c).");
+		}
 	join(parser, BB_OR, arity);
 	if (peek(parser) != ')' && parser->at != parser->end)
 		reject(parser, "expected an operator",
@@ -326,8 +418,8 @@ merge_equal_tags(BbFormula *formula)
 	}
 }
 
-BbFormula
-bb_formula_parse(const char *text, size_t length, BbCharacterCount characters)
+static BbFormula
+parse(const char *text, size_t length, BbCharacterCount characters, bool with_conditions)
 {
 	Parser parser = {.text = text, .at = text, .end = text + length, .characters = characters};
 	BbFormula *formula = &parser.formula;
@@ -340,9 +432,15 @@ bb_formula_parse(const char *text, size_t length, BbCharacterCount characters)
 						 : text[i] == '&' || text[i] == '|' || text[i] == '#' || text[i] == '-';
 
 	/* One allocation, since an aggregate parses the formula for each group. */
-	formula->tags =
-		bb_alloc(most_tags * (sizeof(BbTag) + 2 * sizeof(BbTerm) + sizeof(uint32_t)) + length);
-	formula->terms = (BbTerm *) (formula->tags + most_tags);
+	size_t most_conditions = with_conditions ? most_tags : 0;
+
+	formula->tags = bb_alloc(most_tags * (sizeof(BbTag) + 2 * sizeof(BbTerm) + sizeof(uint32_t)) +
+							 most_conditions * sizeof(BbCondition) + length);
+
+	BbCondition *conditions = (BbCondition *) (formula->tags + most_tags);
+
+	formula->conditions = with_conditions ? conditions : NULL;
+	formula->terms = (BbTerm *) (conditions + most_conditions);
 	formula->operand_tags = (uint32_t *) (formula->terms + 2 * most_tags);
 	parser.names = (char *) (formula->operand_tags + most_tags);
 	read_formula(&parser, 0);
@@ -355,6 +453,18 @@ bb_formula_parse(const char *text, size_t length, BbCharacterCount characters)
 }
 
 BbFormula
+bb_formula_parse(const char *text, size_t length, BbCharacterCount characters)
+{
+	return parse(text, length, characters, false);
+}
+
+BbFormula
+bb_formula_parse_conditions(const char *text, size_t length, BbCharacterCount characters)
+{
+	return parse(text, length, characters, true);
+}
+
+BbFormula
 bb_formula_parse_bounded(const char *text, size_t length, BbCharacterCount characters)
 {
 	BbFormula formula = bb_formula_parse(text, length, characters);
@@ -364,6 +474,15 @@ bb_formula_parse_bounded(const char *text, size_t length, BbCharacterCount chara
 				"Say what to exclude from, as in \"everyone AND NOT churned\".",
 				"It would hold every id that has none of its tags.");
 	return formula;
+}
+
+bool
+bb_is_stray_word(const BbFormula *formula, const BbTag *tag)
+{
+	return formula->has_words && !tag->quoted &&
+		   (bb_name_matches(tag->name, tag->length, "and") ||
+			bb_name_matches(tag->name, tag->length, "or") ||
+			bb_name_matches(tag->name, tag->length, "not"));
 }
 
 int32_t

@@ -15,6 +15,22 @@ typedef struct BbTag
 	bool quoted;	  /* in all of them */
 } BbTag;
 
+/* An end of a range of values. Its text is terminated, or NULL if there is no such end. */
+typedef struct BbBound
+{
+	const char *text;
+	bool inclusive;
+} BbBound;
+
+/* What follows a column's name: nothing, one value, or a range. */
+typedef struct BbCondition
+{
+	const char *value;
+	BbBound lower;
+	BbBound upper;
+	bool quoted; /* the one value is */
+} BbCondition;
+
 typedef struct BbFormula
 {
 	BbTerm *terms;
@@ -23,6 +39,8 @@ typedef struct BbFormula
 	uint32_t *operand_tags; /* which tag each operand is */
 	BbTag *tags;			/* each once, in the order that bb_formula_find needs */
 	uint32_t tag_count;
+	BbCondition *conditions; /* one for each operand, if the tags are columns */
+	bool has_words;
 	bool complement; /* the formula means all that is not in the result of its terms */
 } BbFormula;
 
@@ -36,11 +54,18 @@ extern BbFormula bb_formula_parse(const char *text, size_t length, BbCharacterCo
 extern BbFormula bb_formula_parse_bounded(const char *text, size_t length,
 										  BbCharacterCount characters);
 
+/* Here a tag names a column, and a condition may follow it: age:25..34 AND spend > 100. */
+extern BbFormula bb_formula_parse_conditions(const char *text, size_t length,
+											 BbCharacterCount characters);
+
 BB_INLINE void
 bb_formula_free(BbFormula *formula)
 {
 	bb_free(formula->tags);
 }
+
+/* Whether the tag is more likely an operator that lacks its operand, as in "a AND NOT". */
+extern bool bb_is_stray_word(const BbFormula *formula, const BbTag *tag);
 
 /* The number of the tag, or -1 if the formula does not use it. */
 extern int32_t bb_formula_find(const BbFormula *formula, const char *name, size_t length);

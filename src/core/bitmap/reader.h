@@ -29,7 +29,7 @@ typedef struct BbGroup
 
 typedef struct BbReader
 {
-	int64_t key; /* first, for heap.h */
+	int64_t key;
 	uint64_t cardinality;
 	uint32_t entry; /* within the group */
 	uint32_t group_number;

@@ -17,6 +17,9 @@
 #define WORD_SETS 64
 #define NONE UINT32_MAX
 
+/* A chunk with more edges of further sets than this is swept in several ranges. */
+#define MOST_OTHER_EDGES (4 * 1024 * 1024)
+
 /* Pieces and lists are cut from blocks, which double up to this size. */
 #define LARGEST_BLOCK ((size_t) 1024 * 1024)
 
@@ -83,6 +86,7 @@ typedef struct Sweep
 	uint32_t *latest_edges; /* plus one; NULL if there are no other sets */
 	BbBuffer other_edges;
 	Place place;
+	uint32_t last_edge;
 	uint32_t stretch_count;
 	uint32_t touched_count;
 	Stretch stretches[BB_CHUNK_IDS];
@@ -185,18 +189,33 @@ note_edge(Sweep *sweep, uint32_t set, uint32_t low)
 	sweep->latest_edges[low] = (uint32_t) (sweep->other_edges.size / sizeof(edge));
 }
 
+/* Those in the words from first up to end. An edge at 65,536 is in a word of its own. */
 static void
-note_edges(Sweep *sweep, uint32_t set, BbReader *reader)
+note_edges(Sweep *sweep, uint32_t set, BbReader *reader, uint32_t first, uint32_t end)
 {
 	BbChunk chunk;
 
 	bb_reader_chunk(reader, &chunk);
-	chunk = bb_chunk_to_runs(&chunk, sweep->runs);
-	for (size_t i = 0, count = bb_run_count(&chunk); i < count; i++)
+	if (chunk.kind == BB_BITSET)
 	{
-		note_edge(sweep, set, bb_as_runs(&chunk)[i].first);
-		note_edge(sweep, set, bb_as_runs(&chunk)[i].last + 1U);
+		const BbU64 *words = (const BbU64 *) chunk.bytes;
+
+		for (uint32_t i = first; i < end; i++)
+		{
+			uint64_t word = i < BB_BITS_WORDS ? words[i] : 0;
+
+			for (word ^= word << 1 | (i > 0 ? words[i - 1] >> 63 : 0); word != 0; word &= word - 1)
+				note_edge(sweep, set, 64 * i + (uint32_t) __builtin_ctzll(word));
+		}
+		return;
 	}
+	chunk = bb_chunk_to_runs(&chunk, sweep->runs);
+
+	const BbU16 *ends = (const BbU16 *) chunk.bytes;
+
+	for (uint32_t i = 0; i < chunk.size / 2; i++)
+		if ((ends[i] + i % 2) / 64 - first < end - first)
+			note_edge(sweep, set, ends[i] + i % 2);
 }
 
 BB_INLINE void
@@ -238,8 +257,6 @@ add_stretch(BbRegions *regions, Sweep *sweep, uint32_t first, uint32_t end)
 static void
 cross_edges(BbRegions *regions, Sweep *sweep)
 {
-	uint32_t previous = 0;
-
 	for (uint32_t group = 0; group <= BB_BITS_WORDS / 64; group++)
 		for (uint64_t *words = &sweep->edge_words[group]; *words != 0; *words &= *words - 1)
 		{
@@ -250,11 +267,13 @@ cross_edges(BbRegions *regions, Sweep *sweep)
 				uint32_t low = 64 * word + (uint32_t) __builtin_ctzll(left);
 
 				if (sweep->place.word != 0 || sweep->place.other_count != 0)
-					add_stretch(regions, sweep, previous, low);
+					add_stretch(regions, sweep, sweep->last_edge, low);
 				cross_edge(sweep, low);
-				previous = low;
+				sweep->last_edge = low;
 			}
 			sweep->edges[word] = 0;
+			if (sweep->latest_edges != NULL)
+				bb_check_cancel();
 		}
 	sweep->other_edges.size = 0;
 }
@@ -293,6 +312,39 @@ add_piece(BbRegions *regions, Sweep *sweep, Region *region, int64_t key)
 	region->last = piece;
 }
 
+/* Of these readers, which stand on one key. */
+static void
+sweep_chunk(BbRegions *regions, Sweep *sweep, BbReader *readers, const uint32_t *sets,
+			uint32_t count)
+{
+	uint64_t other_edges = 0;
+
+	for (uint32_t i = 0; sweep->latest_edges != NULL && i < count; i++)
+	{
+		BbChunk chunk;
+
+		bb_reader_describe(&readers[sets[i]], &chunk);
+		other_edges +=
+			chunk.kind == BB_RUNS ? chunk.size / 2 : BB_MIN(2 * chunk.count, BB_CHUNK_IDS);
+	}
+
+	uint32_t step = (uint32_t) (BB_BITS_WORDS / (1 + other_edges / MOST_OTHER_EDGES)) + 1;
+
+	for (uint32_t first = 0; first <= BB_BITS_WORDS; first += step)
+	{
+		for (uint32_t i = 0; i < count; i++)
+		{
+			note_edges(sweep, sets[i], &readers[sets[i]], first,
+					   BB_MIN(first + step, BB_BITS_WORDS + 1));
+			bb_check_cancel();
+		}
+		cross_edges(regions, sweep);
+	}
+	for (uint32_t i = 0; i < sweep->touched_count; i++)
+		add_piece(regions, sweep, &regions->regions[sweep->touched[i]], readers[sets[0]].key);
+	sweep->touched_count = sweep->stretch_count = 0;
+}
+
 static Sweep *
 new_sweep(uint32_t set_count)
 {
@@ -315,28 +367,36 @@ bb_regions_find(const BbSource *sets, uint32_t set_count)
 				"There are %u, and the limit is %d.", set_count, BB_MAX_REGION_SETS);
 
 	BbRegions *regions = bb_alloc_zero(sizeof(BbRegions));
-	BbReader *readers = bb_alloc(set_count * (sizeof(BbReader) + sizeof(BbReader *)));
-	BbReader **heap = (BbReader **) (readers + set_count);
+	BbReader *readers = bb_alloc(
+		set_count * (sizeof(BbReader) + sizeof(int64_t) + sizeof(void *) + sizeof(uint32_t)));
+	int64_t *keys = (int64_t *) (readers + set_count);
+	int64_t **heap = (int64_t **) (keys + set_count);
+	uint32_t *present = (uint32_t *) (heap + set_count);
 	Sweep *sweep = new_sweep(set_count);
 
-	/* All stand before their first keys, which is an order for the heap. */
+	/* A reader stays on its chunk while that is swept, and its key in the heap is then only a
+	 * bound. */
 	for (uint32_t i = 0; i < set_count; i++)
-		bb_reader_open(heap[i] = &readers[i], &sets[i]);
-	while (set_count > 0 && heap[0]->key != BB_AFTER_KEYS)
 	{
-		int64_t key = heap[0]->key;
+		bb_reader_open(&readers[i], &sets[i]);
+		*(heap[i] = &keys[i]) = BB_MIN_KEY;
+	}
+	while (set_count > 0 && *heap[0] != BB_AFTER_KEYS)
+	{
+		int64_t key = *heap[0];
+		uint32_t count = 0;
 
-		for (; heap[0]->key == key; bb_heap_sift(heap, set_count))
+		for (; *heap[0] == key; bb_heap_sift(heap, set_count))
 		{
-			if (key != BB_BEFORE_KEYS)
-				note_edges(sweep, (uint32_t) (heap[0] - readers), heap[0]);
-			bb_reader_next(heap[0]);
-			bb_check_cancel();
+			uint32_t set = (uint32_t) (heap[0] - keys);
+
+			if ((keys[set] = bb_reader_seek(&readers[set], key)) != key)
+				continue;
+			present[count++] = set;
+			keys[set]++;
 		}
-		cross_edges(regions, sweep);
-		for (uint32_t i = 0; i < sweep->touched_count; i++)
-			add_piece(regions, sweep, &regions->regions[sweep->touched[i]], key);
-		sweep->touched_count = sweep->stretch_count = 0;
+		if (count > 0)
+			sweep_chunk(regions, sweep, readers, present, count);
 	}
 	for (uint32_t i = 0; i < set_count; i++)
 		bb_reader_close(&readers[i]);

@@ -28,9 +28,9 @@ void
 bb_does_not_fit(const char *what, uint32_t scale)
 {
 	bb_fail(BB_OUT_OF_RANGE, "value is out of range for type bsi",
-			scale > 0 ? "Round the values to fewer decimal places, as with round(x, 2)."
+			scale > 0 ? "Give the values fewer decimal places, with round(x, 2) or trim_scale(x)."
 					  : "Use a larger unit for the values.",
-			"%s does not fit bigint when it is kept with %u decimal places.", what, scale);
+			"%s does not fit bigint at a scale of %u.", what, scale);
 }
 
 void

@@ -36,6 +36,7 @@ extern char *bb_decimal_print(BbWide units, uint32_t scale, char *text);
 
 /* Fail with BB_OUT_OF_RANGE, for something that is named as the start of a sentence. */
 extern _Noreturn void bb_does_not_fit(const char *what, uint32_t scale) __attribute__((cold));
+#define bb_total_does_not_fit(scale) bb_does_not_fit("The total of an id", scale)
 extern _Noreturn void bb_not_finite(void) __attribute__((cold));
 
 #endif

@@ -26,22 +26,52 @@ tail_slice_size(const BbBsi *bsi)
 	return (bsi->count % BB_STRIPE_POSITIONS + 7) / 8;
 }
 
+static const uint8_t *
+read_header(const BbSource *source, uint8_t room[BB_BSI_HEADER_SIZE])
+{
+	const uint8_t *header = source->data != NULL ? source->data : room;
+
+	if (source->data == NULL)
+		bb_source_read(source, 0, BB_MIN(source->size, BB_BSI_HEADER_SIZE), room);
+	bb_envelope_check(header, source->size, BB_BSI_LETTER, "bsi");
+	if (source->size < BB_BSI_HEADER_SIZE)
+		bb_malformed("bsi", "The header is cut short.");
+	return header;
+}
+
+static BbSource
+ids_of(const BbSource *source, const uint8_t *header)
+{
+	size_t start = bb_load32(header + BB_BSI_IDS);
+
+	return bb_source_part(source, start, bb_load32(header + BB_BSI_STRIPES) - start);
+}
+
+bool
+bb_bsi_is_wide(const BbSource *source)
+{
+	uint8_t room[BB_BSI_HEADER_SIZE];
+
+	return read_header(source, room)[BB_BSI_WIDTH] > BB_VALUE_SLICES;
+}
+
+BbSource
+bb_bsi_id_source(const BbSource *source)
+{
+	uint8_t room[BB_BSI_HEADER_SIZE];
+
+	return ids_of(source, read_header(source, room));
+}
+
 void
 bb_bsi_open_wide(BbBsi *bsi, const BbSource *source)
 {
 	uint8_t room[BB_BSI_HEADER_SIZE];
-	const uint8_t *header = source->data != NULL ? source->data : room;
-
-	if (source->data == NULL)
-		bb_source_read(source, 0, BB_MIN(source->size, sizeof(room)), room);
-	bb_envelope_check(header, source->size, BB_BSI_LETTER, "bsi");
-	if (source->size < BB_BSI_HEADER_SIZE)
-		bb_malformed("bsi", "The header is cut short.");
-
+	const uint8_t *header = read_header(source, room);
+	BbSource ids = ids_of(source, header);
 	size_t ids_start = bb_load32(header + BB_BSI_IDS);
-	size_t ids_end = bb_load32(header + BB_BSI_STRIPES);
-	BbSource ids = bb_source_part(source, ids_start, ids_end - ids_start);
-	BbSource stripes = bb_source_part(source, ids_end, source->size - ids_end);
+	BbSource stripes =
+		bb_source_part(source, ids_start + ids.size, source->size - ids_start - ids.size);
 
 	bb_reader_open(&bsi->ids, &ids);
 	bsi->source = *source;

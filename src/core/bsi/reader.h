@@ -56,6 +56,10 @@ extern void bb_bsi_open(BbBsi *bsi, const BbSource *source);
 extern void bb_bsi_open_wide(BbBsi *bsi, const BbSource *source);
 extern void bb_bsi_close(BbBsi *bsi);
 
+/* These read the header alone. The ids are a bitmap that lies within the source. */
+extern bool bb_bsi_is_wide(const BbSource *source);
+extern BbSource bb_bsi_id_source(const BbSource *source);
+
 /* Stand on a stripe, of which the words from first up to end are wanted. */
 extern void bb_bsi_seek(BbBsi *bsi, uint64_t stripe, uint32_t first, uint32_t end);
 

@@ -205,6 +205,11 @@ add_map(BbSum *sum, const BbSource *map, bool negated)
 	BbBsiIterator pairs;
 	const BbBsi *bsi = &pairs.bsi;
 
+	if (sum->wide && bb_bsi_is_wide(map))
+	{
+		add_part(sum, (BbSumPart){{*map, 1, negated}, count_of(map), false});
+		return;
+	}
 	bb_bsi_iterator_open(&pairs, map, NULL);
 	bb_sum_scale_up(sum, bsi->scale);
 	if (bsi->count <= FEW_PAIRS)
@@ -230,6 +235,12 @@ bb_sum_add(BbSum *sum, const BbSource *map)
 	own_last_part(sum);
 }
 
+void
+bb_sum_borrow(BbSum *sum, const BbSource *map)
+{
+	add_map(sum, map, false);
+}
+
 static void
 join_all(BbSum *sum)
 {
@@ -248,24 +259,15 @@ bb_sum_compact(BbSum *sum)
 		join_all(sum);
 }
 
-static _Noreturn void
-overflow(const BbSum *sum)
-{
-	bb_does_not_fit("The total of an id", sum->scale);
-}
-
 /* The one part of a sum that is joined, if it is a value. */
 static BbSource
 checked_part(const BbSum *sum)
 {
 	BbSource map = sum->parts[0].addend.source;
-	BbBsi bsi;
 
 	BB_ASSERT(sum->part_count == 1 && sum->count == 0);
-	bb_bsi_open_wide(&bsi, &map);
-	bb_bsi_close(&bsi);
-	if (bsi.width > BB_VALUE_SLICES)
-		overflow(sum);
+	if (!sum->wide && bb_bsi_is_wide(&map))
+		bb_total_does_not_fit(sum->scale);
 	return map;
 }
 
@@ -285,7 +287,7 @@ bb_sum_result(const BbSum *sum)
 									 sum->scale, &carries);
 
 	if (carries.data != NULL)
-		overflow(sum);
+		bb_total_does_not_fit(sum->scale);
 	return map;
 }
 
@@ -294,6 +296,8 @@ bb_sum_finish(BbSum *sum)
 {
 	BbBuffer result;
 
+	if (sum->wide && sum->count > 0)
+		flush_pairs(sum);
 	bb_sum_compact(sum);
 	if (sum->part_count > 0 && sum->parts[0].owned)
 	{

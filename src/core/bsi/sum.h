@@ -5,8 +5,9 @@
  * Pairs wait in a buffer, and are sorted into a map when it fills. Maps are kept as parts that each
  * have under half the ids of the one before, so each input is rewritten only a few times.
  *
- * Whether it fails does not depend on the order of the inputs: each must fit bigint at the greatest
- * scale, and so must each id's total, but no sum on the way there.
+ * Whether it fails does not depend on the order of the inputs. Each id's total must fit bigint at
+ * the greatest scale, but no sum on the way there. So must each input, as far as a large map's
+ * width shows.
  */
 #ifndef BB_BSI_SUM_H
 #define BB_BSI_SUM_H
@@ -34,6 +35,9 @@ typedef struct BbSum
 	/* Inputs have reached these values, or further. Pairs count only once they stop waiting. */
 	int64_t least;
 	int64_t most;
+
+	/* Set by a caller that keeps partial sums: maps and the finished result may then be wide. */
+	bool wide;
 } BbSum;
 
 /* Raise the scale, if the given one is greater. */
@@ -61,6 +65,9 @@ bb_sum_add_pair(BbSum *sum, int64_t id, BbDecimal value)
 
 /* Add a map, by copying it if need be. */
 extern void bb_sum_add(BbSum *sum, const BbSource *map);
+
+/* The same for a source that outlives the sum. */
+extern void bb_sum_borrow(BbSum *sum, const BbSource *map);
 
 /* Join all that waits, unless that is only a few pairs. */
 extern void bb_sum_compact(BbSum *sum);

@@ -265,10 +265,15 @@ bb_sql_bitmap_segment_combine(PG_FUNCTION_ARGS)
  * that was pasted next to a tag and read as part of it, which missing_ok does not excuse.
  */
 static void
-check_missing_tag(const BbTag *tag, bool missing_ok)
+check_missing_tag(const BbFormula *formula, const BbTag *tag, bool missing_ok)
 {
 	unsigned sign = tag->quoted ? 0 : bb_first_sign(tag->name, tag->length);
 
+	if (bb_is_stray_word(formula, tag))
+		ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
+				errmsg("no row has the formula's tag %s", bb_quote(tag->name, tag->length)),
+				errhint("If it is an operator, an operand is missing. If it is a tag, put it in "
+						"double quotes."));
 	if (missing_ok && sign == 0)
 		return;
 	ereport(ERROR, errcode(ERRCODE_UNDEFINED_OBJECT),
@@ -289,7 +294,7 @@ check_tags(const BbFormula *formula, const Term *terms, bool missing_ok)
 		uint32_t number = formula->operand_tags[i];
 
 		if (terms == NULL || !terms[number].seen)
-			check_missing_tag(&formula->tags[number], missing_ok);
+			check_missing_tag(formula, &formula->tags[number], missing_ok);
 	}
 }
 
@@ -306,8 +311,11 @@ check_no_rows(FunctionCallInfo fcinfo)
 
 	bool missing_ok = !given.isnull && DatumGetBool(given.value);
 
-	if (bb_aggregate_constant(fcinfo, call, FORMULA_ARG - 1, &given) && !given.isnull)
+	if (bb_aggregate_constant(fcinfo, call, FORMULA_ARG - 1, &given))
 	{
+		if (given.isnull)
+			bb_parameter_is_null("formula");
+
 		text *source = DatumGetTextPP(given.value);
 		BbFormula formula = bb_formula_parse_bounded(VARDATA_ANY(source), VARSIZE_ANY_EXHDR(source),
 													 pg_mbstrlen_with_len);

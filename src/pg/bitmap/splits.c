@@ -7,12 +7,12 @@
 
 #include "core/bitmap/regions.h"
 #include "pg/arguments.h"
+#include "pg/remembered.h"
 #include "pg/rows.h"
 
 /* The salt is hashed as UTF-8, so that databases of different encodings agree. */
-BB_SQL_FUNCTION(bb_sql_bitmap_bucket);
-Datum
-bb_sql_bitmap_bucket(PG_FUNCTION_ARGS)
+static Datum
+bucket(FunctionCallInfo fcinfo)
 {
 	const char *salt = bb_string_arg(fcinfo, 3);
 	BbReader reader;
@@ -23,6 +23,8 @@ bb_sql_bitmap_bucket(PG_FUNCTION_ARGS)
 	return bb_buffer_datum(
 		bb_bitmap_bucket(&reader, PG_GETARG_FLOAT8(1), PG_GETARG_FLOAT8(2), salt, strlen(salt)));
 }
+
+BB_SQL_REMEMBERING(bb_sql_bitmap_bucket, bucket(fcinfo));
 
 typedef struct Diagram
 {

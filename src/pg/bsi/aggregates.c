@@ -4,6 +4,7 @@
 #include "core/bsi/sum.h"
 #include "pg/aggregate.h"
 #include "pg/bitmap/arguments.h"
+#include "pg/remembered.h"
 
 /* The state, made now if there is none yet. It switches to the aggregate's memory. */
 static BbSum *
@@ -118,5 +119,5 @@ combine_args(FunctionCallInfo fcinfo, bool subtract)
 	return bb_buffer_datum(bb_bsi_combine(&a, &b, subtract));
 }
 
-BB_SQL_RETURNING(bb_sql_bsi_add, combine_args(fcinfo, false));
-BB_SQL_RETURNING(bb_sql_bsi_subtract, combine_args(fcinfo, true));
+BB_SQL_REMEMBERING(bb_sql_bsi_add, combine_args(fcinfo, false));
+BB_SQL_REMEMBERING(bb_sql_bsi_subtract, combine_args(fcinfo, true));

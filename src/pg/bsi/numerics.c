@@ -90,20 +90,28 @@ magnitude(const Digits *number, uint32_t scale, bool *fraction)
 	return units;
 }
 
-BbDecimal
-bb_numeric_decimal(Datum number)
+bool
+bb_numeric_fits(Datum number, BbDecimal *decimal)
 {
 	Digits digits = digits_of(number);
 	bool fraction;
 	BbWide units = magnitude(&digits, digits.scale, &fraction);
 
-	if (!digits.finite)
+	*decimal = (BbDecimal){(int64_t) (digits.negative ? -units : units), digits.scale};
+	return units <= (BbWide) INT64_MAX + digits.negative;
+}
+
+BbDecimal
+bb_numeric_decimal(Datum number)
+{
+	BbDecimal decimal;
+
+	if (bb_likely(bb_numeric_fits(number, &decimal)))
+		return decimal;
+	if (!digits_of(number).finite)
 		bb_not_finite();
-	if (units > (BbWide) INT64_MAX + digits.negative)
-		bb_does_not_fit(
-			psprintf("%.64s", DatumGetCString(DirectFunctionCall1(numeric_out, number))),
-			digits.scale);
-	return (BbDecimal){(int64_t) (digits.negative ? -units : units), digits.scale};
+	bb_does_not_fit(psprintf("%.64s", DatumGetCString(DirectFunctionCall1(numeric_out, number))),
+					decimal.scale);
 }
 
 Datum

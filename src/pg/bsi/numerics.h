@@ -9,6 +9,9 @@
 /* At the numeric's own scale; 22003 if it does not fit. */
 extern BbDecimal bb_numeric_decimal(Datum number);
 
+/* The same, but false in place of the error. */
+extern bool bb_numeric_fits(Datum number, BbDecimal *decimal);
+
 extern Datum bb_decimal_numeric(BbWide units, uint32_t scale);
 
 /* The units from least to most, which both count. There are none if the least is the greater. */

@@ -13,6 +13,7 @@
 
 #include "core/bsi/iterator.h"
 #include "pg/bitmap/arguments.h"
+#include "pg/remembered.h"
 #include "pg/rows.h"
 
 /* It need not be closed: its memory goes with the call's. */
@@ -35,9 +36,8 @@ open_question(Question *question, FunctionCallInfo fcinfo, int arguments)
 		bb_reader_arg(question->within, fcinfo, arguments, BB_READ_BULK);
 }
 
-BB_SQL_FUNCTION(bb_sql_bsi_and);
-Datum
-bb_sql_bsi_and(PG_FUNCTION_ARGS)
+static Datum
+part(FunctionCallInfo fcinfo)
 {
 	Question question;
 
@@ -45,15 +45,18 @@ bb_sql_bsi_and(PG_FUNCTION_ARGS)
 	return bb_buffer_datum(bb_bsi_restrict(&question.bsi, question.within));
 }
 
-BB_SQL_FUNCTION(bb_sql_bsi_ids);
-Datum
-bb_sql_bsi_ids(PG_FUNCTION_ARGS)
+BB_SQL_REMEMBERING(bb_sql_bsi_and, part(fcinfo));
+
+static Datum
+ids(FunctionCallInfo fcinfo)
 {
 	Question question;
 
 	open_question(&question, fcinfo, 1);
 	return bb_buffer_datum(bb_bsi_ids(&question.bsi, question.within));
 }
+
+BB_SQL_REMEMBERING(bb_sql_bsi_ids, ids(fcinfo));
 
 BB_SQL_FUNCTION(bb_sql_bsi_get);
 Datum
@@ -86,8 +89,8 @@ open_range(Question *question, FunctionCallInfo fcinfo)
 	bool empty;
 
 	open_question(question, fcinfo, 2);
-	range_deserialize(range_get_typcache(fcinfo, NUMRANGEOID), PG_GETARG_RANGE_P(1), &bounds[0],
-					  &bounds[1], &empty);
+	range_deserialize(lookup_type_cache(NUMRANGEOID, TYPECACHE_RANGE_INFO), PG_GETARG_RANGE_P(1),
+					  &bounds[0], &bounds[1], &empty);
 	if (empty)
 		return (BbUnits){1, 0};
 	for (const RangeBound *bound = bounds; bound < bounds + 2; bound++)
@@ -96,9 +99,8 @@ open_range(Question *question, FunctionCallInfo fcinfo)
 	return units;
 }
 
-BB_SQL_FUNCTION(bb_sql_bsi_where);
-Datum
-bb_sql_bsi_where(PG_FUNCTION_ARGS)
+static Datum
+ids_in_range(FunctionCallInfo fcinfo)
 {
 	Question question;
 	BbUnits units = open_range(&question, fcinfo);
@@ -106,9 +108,10 @@ bb_sql_bsi_where(PG_FUNCTION_ARGS)
 	return bb_buffer_datum(bb_bsi_where(&question.bsi, question.within, units.least, units.most));
 }
 
-BB_SQL_FUNCTION(bb_sql_bsi_where_cardinality);
-Datum
-bb_sql_bsi_where_cardinality(PG_FUNCTION_ARGS)
+BB_SQL_REMEMBERING(bb_sql_bsi_where, ids_in_range(fcinfo));
+
+static Datum
+count_in_range(FunctionCallInfo fcinfo)
 {
 	Question question;
 	BbUnits units = open_range(&question, fcinfo);
@@ -116,6 +119,8 @@ bb_sql_bsi_where_cardinality(PG_FUNCTION_ARGS)
 	PG_RETURN_INT64(
 		(int64) bb_bsi_count_where(&question.bsi, question.within, units.least, units.most));
 }
+
+BB_SQL_REMEMBERING(bb_sql_bsi_where_cardinality, count_in_range(fcinfo));
 
 static Datum
 total(FunctionCallInfo fcinfo, bool average)
@@ -135,8 +140,8 @@ total(FunctionCallInfo fcinfo, bool average)
 	return average ? DirectFunctionCall2(numeric_div, sum, bb_decimal_numeric(count, 0)) : sum;
 }
 
-BB_SQL_RETURNING(bb_sql_bsi_sum, total(fcinfo, false));
-BB_SQL_RETURNING(bb_sql_bsi_avg, total(fcinfo, true));
+BB_SQL_REMEMBERING(bb_sql_bsi_sum, total(fcinfo, false));
+BB_SQL_REMEMBERING(bb_sql_bsi_avg, total(fcinfo, true));
 
 static Datum
 nth(FunctionCallInfo fcinfo, Question *question, uint64_t rank, bool greatest)
@@ -157,12 +162,11 @@ extreme(FunctionCallInfo fcinfo, bool greatest)
 	return nth(fcinfo, &question, 1, greatest);
 }
 
-BB_SQL_RETURNING(bb_sql_bsi_min, extreme(fcinfo, false));
-BB_SQL_RETURNING(bb_sql_bsi_max, extreme(fcinfo, true));
+BB_SQL_REMEMBERING(bb_sql_bsi_min, extreme(fcinfo, false));
+BB_SQL_REMEMBERING(bb_sql_bsi_max, extreme(fcinfo, true));
 
-BB_SQL_FUNCTION(bb_sql_bsi_percentile);
-Datum
-bb_sql_bsi_percentile(PG_FUNCTION_ARGS)
+static Datum
+percentile(FunctionCallInfo fcinfo)
 {
 	double fraction = PG_GETARG_FLOAT8(1);
 	Question question;
@@ -181,6 +185,8 @@ bb_sql_bsi_percentile(PG_FUNCTION_ARGS)
 	return nth(fcinfo, &question, rank, false);
 }
 
+BB_SQL_REMEMBERING(bb_sql_bsi_percentile, percentile(fcinfo));
+
 static Datum
 best(FunctionCallInfo fcinfo, bool greatest)
 {
@@ -191,8 +197,8 @@ best(FunctionCallInfo fcinfo, bool greatest)
 	return bb_buffer_datum(bb_bsi_best(&question.bsi, question.within, count, greatest));
 }
 
-BB_SQL_RETURNING(bb_sql_bsi_top, best(fcinfo, true));
-BB_SQL_RETURNING(bb_sql_bsi_bottom, best(fcinfo, false));
+BB_SQL_REMEMBERING(bb_sql_bsi_top, best(fcinfo, true));
+BB_SQL_REMEMBERING(bb_sql_bsi_bottom, best(fcinfo, false));
 
 static void
 begin_rows(FunctionCallInfo fcinfo)

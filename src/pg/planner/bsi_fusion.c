@@ -1,9 +1,10 @@
 /*
- * Fusing calls on a bsi, so that nothing is built in between:
+ * Fusing calls on a bsi or an audience, so that nothing is built in between:
  *
  *	bsi_top(v & a, 10)					bsi_top_within(v, 10, a)
  *	(v & a) & b							v & (a & b)
  *	bitmap_cardinality(bsi_where(v, r))	bsi_where_cardinality(v, r)
+ *	bitmap_cardinality(audience(s, f))	audience_cardinality(s, f)
  */
 #include "pg/planner/fusion.h"
 
@@ -11,13 +12,13 @@
 #include "nodes/makefuncs.h"
 #include "nodes/pathnodes.h"
 #include "nodes/supportnodes.h"
-#include "optimizer/optimizer.h"
 #include "utils/lsyscache.h"
 
 #include "pg/catalog.h"
 #include "pg/planner/calls.h"
 
 BB_SQL_FUNCTION(bb_sql_bsi_fusion_support);
+extern PGDLLEXPORT Datum bb_sql_audience(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bb_sql_bsi_and(PG_FUNCTION_ARGS);
 extern PGDLLEXPORT Datum bb_sql_bsi_where(PG_FUNCTION_ARGS);
 
@@ -52,22 +53,23 @@ sibling_call(Oid our_function, const char *name, List *arguments)
 }
 
 Node *
-bb_counting_bsi_call(const Query *query, Node *expression)
+bb_counting_call(const Query *query, Node *expression)
 {
 	BbCall call;
 
-	if (!is_fusible(query, expression, bb_sql_bsi_where, &call))
-		return NULL;
-	return sibling_call(call.function, "bsi_where_cardinality", call.arguments);
+	if (is_fusible(query, expression, bb_sql_bsi_where, &call))
+		return sibling_call(call.function, "bsi_where_cardinality", call.arguments);
+	if (is_fusible(query, expression, bb_sql_audience, &call))
+		return sibling_call(call.function, "audience_cardinality", call.arguments);
+	return NULL;
 }
 
 static Node *
-simplify(PlannerInfo *root, const FuncExpr *call)
+simplify(const Query *query, const FuncExpr *call)
 {
 	BbCall inner;
 
-	if (!is_fusible(root != NULL ? root->parse : NULL, linitial(call->args), bb_sql_bsi_and,
-					&inner))
+	if (!is_fusible(query, linitial(call->args), bb_sql_bsi_and, &inner))
 		return NULL;
 
 	List *arguments = lcons(linitial(inner.arguments), list_copy_tail(call->args, 1));
@@ -78,10 +80,15 @@ simplify(PlannerInfo *root, const FuncExpr *call)
 		return sibling_call(call->funcid,
 							psprintf("%s%s_within", call->funcretset ? "bsi_" : "", name),
 							lappend(arguments, within));
+
+	/* A grouping set could take the new call for one of its keys, and make it NULL. */
 	within = sibling_call(call->funcid, "bitmap_and", list_make2(within, lsecond(arguments)));
-	if (within == NULL)
+	if (within == NULL || (query != NULL && query->groupingSets != NIL))
 		return NULL;
-	lsecond(arguments) = eval_const_expressions(root, within);
+
+	Node *fused = bb_fuse_bitmap_call((FuncExpr *) within, query);
+
+	lsecond(arguments) = fused != NULL ? fused : within;
 	return sibling_call(call->funcid, name, arguments);
 }
 
@@ -92,5 +99,6 @@ bb_sql_bsi_fusion_support(PG_FUNCTION_ARGS)
 
 	if (!IsA(request, SupportRequestSimplify))
 		PG_RETURN_POINTER(NULL);
-	PG_RETURN_POINTER(simplify(request->root, request->fcall));
+	PG_RETURN_POINTER(
+		simplify(request->root != NULL ? request->root->parse : NULL, request->fcall));
 }

@@ -178,8 +178,8 @@ counting_aggregate(const FuncExpr *call, const Aggref *aggregate)
 	return NULL;
 }
 
-static Node *
-simplify(const FuncExpr *call, const Query *query)
+Node *
+bb_fuse_bitmap_call(const FuncExpr *call, const Query *query)
 {
 	PGFunction function = bb_function_address(call->funcid);
 	Node *first = linitial(call->args);
@@ -192,7 +192,7 @@ simplify(const FuncExpr *call, const Query *query)
 			return counting_aggregate(call, (Aggref *) first);
 		return add_expression(&fusion, first, false)
 				   ? fused_call(&fusion, call, "bitmap_evaluate_cardinality")
-				   : bb_counting_bsi_call(query, first);
+				   : bb_counting_call(query, first);
 	}
 	if (bb_operator_symbol(function) == 0)
 		return NULL;
@@ -208,5 +208,5 @@ bb_sql_bitmap_fusion_support(PG_FUNCTION_ARGS)
 	if (!IsA(request, SupportRequestSimplify))
 		PG_RETURN_POINTER(NULL);
 	PG_RETURN_POINTER(
-		simplify(request->fcall, request->root != NULL ? request->root->parse : NULL));
+		bb_fuse_bitmap_call(request->fcall, request->root != NULL ? request->root->parse : NULL));
 }

@@ -1,0 +1,181 @@
+#include "pg/audience/keys.h"
+
+#include "access/itup.h"
+#include "access/relscan.h"
+#include "catalog/pg_collation.h"
+#include "catalog/pg_type.h"
+#include "storage/lmgr.h"
+#include "utils/builtins.h"
+#include "utils/fmgroids.h"
+#include "utils/snapmgr.h"
+
+enum
+{
+	KEY_ID,
+	KEY_HANDLE,
+	KEY_LONG, /* the key, if it is not its own handle */
+	KEY_COLUMNS
+};
+
+/* A key of this many bytes or more has its SHA-256 in hex as its handle, which no other key can be.
+ */
+#define LONG_KEY 64
+
+bool
+bb_dictionary_open(BbTable *dictionary, Oid relation, LOCKMODE lock)
+{
+	static const Oid types[KEY_COLUMNS] = {INT8OID, TEXTOID, TEXTOID};
+
+	return bb_table_open(dictionary, relation, lock, KEY_COLUMNS, types);
+}
+
+text *
+bb_key_text(Oid type, Datum key)
+{
+	return type == UUIDOID ? cstring_to_text(DatumGetCString(DirectFunctionCall1(uuid_out, key)))
+						   : DatumGetTextPP(key);
+}
+
+static Datum
+handle_of(const text *key)
+{
+	if (VARSIZE_ANY_EXHDR(key) < LONG_KEY)
+		return PointerGetDatum(key);
+
+	Datum bytes = DirectFunctionCall2(pg_convert_to, PointerGetDatum(key),
+									  DirectFunctionCall1(namein, CStringGetDatum("UTF8")));
+
+	return DirectFunctionCall2(binary_encode, DirectFunctionCall1(sha256_bytea, bytes),
+							   CStringGetTextDatum("hex"));
+}
+
+typedef enum Presence
+{
+	ABSENT,
+	UNCOMMITTED, /* by another transaction */
+	PRESENT
+} Presence;
+
+static Presence
+look_up(const BbTable *dictionary, Datum handle, int64 *id)
+{
+	Presence presence = ABSENT;
+	SnapshotData dirty;
+	ScanKeyData key;
+
+	InitDirtySnapshot(dirty);
+	ScanKeyEntryInitialize(&key, 0, KEY_HANDLE + 1, BTEqualStrategyNumber, InvalidOid,
+						   C_COLLATION_OID, F_TEXTEQ, handle);
+
+	BbTableScan scan = bb_table_scan(dictionary, &key, 1, &dirty, false);
+
+	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
+	{
+		*id = DatumGetInt64(row->tts_values[KEY_ID]);
+		presence = Max(presence, TransactionIdIsValid(dirty.xmin) ? UNCOMMITTED : PRESENT);
+	}
+	return presence;
+}
+
+static void
+set_id_key(ScanKey key, int64 id)
+{
+	ScanKeyInit(key, KEY_ID + 1, BTEqualStrategyNumber, F_INT8EQ, Int64GetDatum(id));
+}
+
+/* A sequence would change the writer's lastval, and would not follow a restore of the rows alone.
+ */
+static int64
+next_id(const BbTable *dictionary)
+{
+	ScanKeyData key;
+
+	set_id_key(&key, 0);
+
+	Oid index_id = bb_table_index(dictionary, &key, 1);
+
+	if (!OidIsValid(index_id))
+		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
+				errmsg("\"%s\" has lost its index", RelationGetRelationName(dictionary->relation)),
+				errhint("Create a btree index on its column \"id\"."));
+
+	Relation index = index_open(index_id, AccessShareLock);
+	IndexScanDesc scan = bb_index_beginscan(dictionary->relation, index, SnapshotAny, 0);
+	int64 last = 0;
+	bool is_null;
+
+	scan->xs_want_itup = true;
+	index_rescan(scan, NULL, 0, NULL, 0);
+	if (index_getnext_tid(scan, BackwardScanDirection) != NULL)
+		last = DatumGetInt64(index_getattr(scan->xs_itup, 1, scan->xs_itupdesc, &is_null));
+	index_endscan(scan);
+	index_close(index, NoLock);
+	return last + 1;
+}
+
+/* It is held only from looking for a key to adding it, and with nothing else to wait for. */
+static void
+lock_ids(const BbTable *dictionary, void (*act)(Oid, Oid, uint16, LOCKMODE))
+{
+	act(RelationRelationId, RelationGetRelid(dictionary->relation), 0, ExclusiveLock);
+}
+
+int64
+bb_dictionary_add(BbTable *dictionary, const text *key, CommandId command)
+{
+	Datum values[KEY_COLUMNS] = {0, handle_of(key), PointerGetDatum(key)};
+	bool nulls[KEY_COLUMNS] = {false, false, VARSIZE_ANY_EXHDR(key) < LONG_KEY};
+	int64 id = 0;
+
+	if (look_up(dictionary, values[KEY_HANDLE], &id) == PRESENT)
+		return id;
+	lock_ids(dictionary, LockDatabaseObject);
+
+	Presence presence = look_up(dictionary, values[KEY_HANDLE], &id);
+
+	id = presence == ABSENT ? next_id(dictionary) : id;
+	values[KEY_ID] = Int64GetDatum(id);
+	if (presence != PRESENT)
+		bb_table_insert(dictionary, values, nulls, command);
+	lock_ids(dictionary, UnlockDatabaseObject);
+	return id;
+}
+
+bool
+bb_dictionary_id(const BbTable *dictionary, const text *key, int64 *id)
+{
+	return look_up(dictionary, handle_of(key), id) != ABSENT;
+}
+
+text *
+bb_dictionary_key(const BbTable *dictionary, int64 id)
+{
+	text *found = NULL;
+	SnapshotData dirty;
+	ScanKeyData key;
+
+	InitDirtySnapshot(dirty);
+	set_id_key(&key, id);
+
+	BbTableScan scan = bb_table_scan(dictionary, &key, 1, &dirty, false);
+
+	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
+	{
+		int column = row->tts_isnull[KEY_LONG] ? KEY_HANDLE : KEY_LONG;
+
+		if (!row->tts_isnull[column])
+			found = DatumGetTextPCopy(row->tts_values[column]);
+	}
+	return found;
+}
+
+bool
+bb_dictionary_admits(const BbTable *dictionary, TupleTableSlot *row)
+{
+	int64 id;
+
+	slot_getallattrs(row);
+	return !row->tts_isnull[KEY_ID] && !row->tts_isnull[KEY_HANDLE] &&
+		   look_up(dictionary, row->tts_values[KEY_HANDLE], &id) == ABSENT &&
+		   bb_dictionary_key(dictionary, DatumGetInt64(row->tts_values[KEY_ID])) == NULL;
+}

@@ -1,0 +1,347 @@
+#include "pg/audience/store.h"
+
+#include "access/detoast.h"
+#include "access/heapam.h"
+#include "access/xact.h"
+#include "catalog/pg_type.h"
+#include "common/hashfn.h"
+#include "utils/builtins.h"
+#include "utils/datum.h"
+#include "utils/fmgroids.h"
+#include "utils/memutils.h"
+#include "utils/snapmgr.h"
+
+/* Each table's last column here is the first of one for each tag and measure. */
+enum
+{
+	SET_COLUMN,
+	SET_HASH,
+	SET_SHAPE,
+	SET_COUNTS,
+	SET_SUMS,
+	SET_VALUES
+};
+
+enum
+{
+	CHANGE_TRANSACTION,
+	CHANGE_SIGN, /* 0 for a bulk write, whose id is its number of rows */
+	CHANGE_ID,
+	CHANGE_WHOLE,
+	CHANGE_VALUES
+};
+
+#define MOST_COLUMNS (SET_VALUES + BB_MAX_TRACKED_COLUMNS)
+
+/* Until a merge has shown how much work one is. */
+#define FIRST_MERGE_AT 256
+
+/* The note of BB_MARK_MERGED. */
+typedef struct Merged
+{
+	uint64 before;
+	TransactionId writer;
+	uint32 merge_at;
+} Merged;
+
+bool
+bb_store_open(BbStore *store, const BbTracked *tracked, LOCKMODE lock)
+{
+	Oid set_types[MOST_COLUMNS] = {INT2OID, INT4OID, INT2OID, BYTEAOID, BYTEAOID};
+	Oid change_types[MOST_COLUMNS] = {INT8OID, INT2OID, INT8OID, BOOLOID};
+	int count = tracked->column_count - 1;
+
+	for (int i = 0; i < count; i++)
+	{
+		set_types[SET_VALUES + i] = tracked->columns[i + 1].values->type_id;
+		change_types[CHANGE_VALUES + i] = tracked->columns[i + 1].type;
+	}
+	*store = (BbStore){.tracked = tracked, .lock = lock};
+	if (lock != AccessShareLock)
+		store->command = GetCurrentCommandId(true);
+	if (bb_table_open(&store->sets, tracked->sets, lock, SET_VALUES + count, set_types) &&
+		bb_table_open(&store->changes, tracked->changes, lock, CHANGE_VALUES + count, change_types))
+		return true;
+	bb_store_close(store);
+	return false;
+}
+
+void
+bb_store_close(BbStore *store)
+{
+	bb_table_close(&store->sets);
+	bb_table_close(&store->changes);
+}
+
+/*
+ * A restored mark counts in another cluster's transactions, and is then of no use. It shows by
+ * being in a row that its own writer did not insert.
+ */
+static void
+read_merged(BbMarks *marks, TupleTableSlot *row)
+{
+	const bytea *note = DatumGetByteaPP(row->tts_values[SET_COUNTS]);
+	HeapTuple tuple = ExecFetchSlotHeapTuple(row, false, NULL);
+	Merged merged;
+
+	marks->merged_place = row->tts_tid;
+	if (VARSIZE_ANY_EXHDR(note) != sizeof(merged))
+		return;
+	memcpy(&merged, VARDATA_ANY(note), sizeof(merged));
+	marks->merge_at = merged.merge_at;
+	if (merged.writer == HeapTupleHeaderGetRawXmin(tuple->t_data) &&
+		merged.before <= U64FromFullTransactionId(ReadNextFullTransactionId()))
+		marks->merged_before = merged.before;
+}
+
+BbMarks
+bb_store_marks(const BbStore *store)
+{
+	BbMarks marks = {.merge_at = FIRST_MERGE_AT};
+	ScanKeyData key;
+
+	ScanKeyInit(&key, SET_COLUMN + 1, BTLessStrategyNumber, F_INT2LT, Int16GetDatum(0));
+
+	BbTableScan scan = bb_table_scan(&store->sets, &key, 1, store->snapshot, store->aside);
+
+	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
+	{
+		BbMark mark = DatumGetInt16(row->tts_values[SET_COLUMN]);
+
+		marks.built |= mark == BB_MARK_BUILT;
+		if (mark == BB_MARK_BARRIER)
+			marks.barriers +=
+				murmurhash32(ItemPointerGetBlockNumber(&row->tts_tid) * MaxOffsetNumber +
+							 ItemPointerGetOffsetNumber(&row->tts_tid));
+		if (mark == BB_MARK_STALE && marks.stale == NULL && !row->tts_isnull[SET_COUNTS])
+			marks.stale = TextDatumGetCString(row->tts_values[SET_COUNTS]);
+		if (mark == BB_MARK_MERGED && !row->tts_isnull[SET_COUNTS])
+			read_merged(&marks, row);
+	}
+	return marks;
+}
+
+static int32
+stored_hash(const BbTracked *tracked, const BbValue *value)
+{
+	return tracked->columns[value->column].hash_lasts ? (int32) value->hash : 0;
+}
+
+/* A mark is given as a value of its own column, and its note as the counts. */
+void
+bb_store_add_layer(BbStore *store, const BbValue *value, const BbSetLayer *layer)
+{
+	Datum values[MOST_COLUMNS] = {
+		Int16GetDatum((int16) value->column),
+		Int32GetDatum(value->column < 0 ? 0 : stored_hash(store->tracked, value)),
+		Int16GetDatum((int16) layer->shape), layer->counts, layer->sums};
+	bool nulls[MOST_COLUMNS];
+
+	for (int i = 0; i < RelationGetNumberOfAttributes(store->sets.relation); i++)
+		nulls[i] = i >= SET_COUNTS && values[i] == 0;
+	if (value->column > 0)
+	{
+		values[SET_VALUES + value->column - 1] = value->value;
+		nulls[SET_VALUES + value->column - 1] = false;
+	}
+	bb_table_insert(&store->sets, values, nulls, store->command);
+}
+
+static void
+add_mark(BbStore *store, BbMark mark, const void *note, size_t length)
+{
+	BbValue value = {.column = mark};
+	BbSetLayer layer = {.counts = PointerGetDatum(cstring_to_text_with_len(note, (int) length))};
+
+	bb_store_add_layer(store, &value, &layer);
+}
+
+void
+bb_store_mark(BbStore *store, BbMark mark, const char *note)
+{
+	add_mark(store, mark, note != NULL ? note : "", note != NULL ? strlen(note) : 0);
+}
+
+void
+bb_store_mark_merged(BbStore *store, const BbMarks *marks, uint32 merge_at)
+{
+	FullTransactionId next = ReadNextFullTransactionId();
+	Merged merged = {U64FromFullTransactionId(next) -
+						 (TransactionId) (XidFromFullTransactionId(next) - store->snapshot->xmin),
+					 GetCurrentTransactionId(), merge_at};
+	ItemPointerData old = marks->merged_place;
+
+	if (ItemPointerIsValid(&old))
+		simple_heap_delete(store->sets.relation, &old);
+	add_mark(store, BB_MARK_MERGED, &merged, sizeof(merged));
+}
+
+void
+bb_mark_source(const BbTracked *tracked, BbMark mark, const char *note)
+{
+	BbStore store;
+
+	if (!bb_store_open(&store, tracked, RowExclusiveLock))
+		return;
+	store.snapshot = SnapshotSelf;
+	if (mark != BB_MARK_STALE || bb_store_marks(&store).stale == NULL)
+		bb_store_mark(&store, mark, note);
+	bb_store_close(&store);
+}
+
+void
+bb_store_add_change(BbStore *store, const BbRow *row)
+{
+	Datum values[MOST_COLUMNS] = {
+		Int64GetDatum((int64) U64FromFullTransactionId(GetTopFullTransactionId())),
+		Int16GetDatum((int16) row->sign), Int64GetDatum(row->id), BoolGetDatum(row->whole)};
+	bool nulls[MOST_COLUMNS] = {false};
+
+	for (int i = 1; i < store->tracked->column_count; i++)
+	{
+		nulls[CHANGE_VALUES + i - 1] = row->sign == 0 || row->nulls[i];
+		values[CHANGE_VALUES + i - 1] = row->sign == 0 ? 0 : row->values[i];
+	}
+	bb_table_insert(&store->changes, values, nulls, store->command);
+}
+
+void
+bb_store_save(BbStore *store, BbTally *tally, bool with_change)
+{
+	ListCell *value;
+	ListCell *layer;
+
+	bb_tally_seal_all(tally);
+	for (int i = 0; i < store->tracked->column_count; i++)
+		foreach (value, tally->values[i])
+			foreach (layer, ((BbValue *) lfirst(value))->layers)
+				bb_store_add_layer(store, lfirst(value), lfirst(layer));
+	if (with_change && tally->rows > 0)
+		bb_store_add_change(store, &(BbRow){.id = (int64) tally->rows});
+	bb_tally_drop_layers(tally);
+	tally->rows = 0;
+}
+
+/* Deleted changes lie in the table and its index until a vacuum, so the scan starts after them. */
+BbPending
+bb_store_changes(BbStore *store, const BbMarks *marks, BbTally *tally, bool take)
+{
+	MemoryContext memory =
+		AllocSetContextCreate(CurrentMemoryContext, "bitbloom change", ALLOCSET_DEFAULT_SIZES);
+	BbPending pending = {0};
+	ScanKeyData key;
+
+	ScanKeyInit(&key, CHANGE_TRANSACTION + 1, BTGreaterEqualStrategyNumber, F_INT8GE,
+				Int64GetDatum((int64) marks->merged_before));
+
+	BbTableScan scan = bb_table_scan(&store->changes, &key, 1, store->snapshot, store->aside);
+
+	for (TupleTableSlot *slot; (slot = bb_table_next(&scan)) != NULL;)
+	{
+		MemoryContext caller = MemoryContextSwitchTo(memory);
+		int16 sign = DatumGetInt16(slot->tts_values[CHANGE_SIGN]);
+		BbRow row = {DatumGetInt64(slot->tts_values[CHANGE_ID]), sign < 0 ? -1 : 1,
+					 DatumGetBool(slot->tts_values[CHANGE_WHOLE]),
+					 slot->tts_values + CHANGE_VALUES - 1, slot->tts_isnull + CHANGE_VALUES - 1};
+
+		pending.changes += sign != 0;
+		pending.bulk_writes += sign == 0;
+		pending.bulk_rows += sign == 0 ? row.id : 0;
+		if (tally != NULL && sign != 0)
+			bb_tally_row(tally, &row);
+		if (take)
+			simple_heap_delete(store->changes.relation, &slot->tts_tid);
+		MemoryContextSwitchTo(caller);
+		MemoryContextReset(memory);
+	}
+	MemoryContextDelete(memory);
+	return pending;
+}
+
+static void
+note_layer(BbTally *tally, BbValue *value, const TupleTableSlot *row)
+{
+	MemoryContext caller = MemoryContextSwitchTo(tally->layer_memory);
+	BbSetLayer *layer = palloc0(sizeof(BbSetLayer));
+
+	layer->counts = datumCopy(row->tts_values[SET_COUNTS], false, -1);
+	layer->size = toast_raw_datum_size(layer->counts);
+	if (!row->tts_isnull[SET_SUMS])
+	{
+		layer->sums = datumCopy(row->tts_values[SET_SUMS], false, -1);
+		layer->size += toast_raw_datum_size(layer->sums);
+	}
+	layer->shape = DatumGetInt16(row->tts_values[SET_SHAPE]);
+	layer->place = row->tts_tid;
+	value->layers = lappend(value->layers, layer);
+	MemoryContextSwitchTo(caller);
+}
+
+/* Of the one value, or of all that are not loaded yet if that is NULL. */
+static void
+load_layers(const BbStore *store, BbTally *tally, int column, BbValue *only)
+{
+	ScanKeyData keys[2];
+
+	ScanKeyInit(&keys[0], SET_COLUMN + 1, BTEqualStrategyNumber, F_INT2EQ,
+				Int16GetDatum((int16) column));
+	ScanKeyInit(&keys[1], SET_HASH + 1, BTEqualStrategyNumber, F_INT4EQ,
+				Int32GetDatum(only != NULL ? stored_hash(store->tracked, only) : 0));
+
+	BbTableScan scan =
+		bb_table_scan(&store->sets, keys, only != NULL ? 2 : 1, store->snapshot, store->aside);
+
+	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
+	{
+		int at = SET_VALUES + column - 1;
+
+		if (row->tts_isnull[SET_COUNTS] || (column > 0 && row->tts_isnull[at]))
+			continue;
+
+		Datum stored = column > 0 ? row->tts_values[at] : 0;
+		BbValue *value = only != NULL ? only : bb_tally_value(tally, column, stored);
+
+		if (only != NULL
+				? bb_compare_values(&store->tracked->columns[column], stored, only->value) == 0
+				: !value->loaded)
+			note_layer(tally, value, row);
+	}
+}
+
+void
+bb_store_load_value(const BbStore *store, BbTally *tally, BbValue *value)
+{
+	if (value->loaded)
+		return;
+
+	/* With no hash to look for, each value would take a pass over all. */
+	if (!store->tracked->columns[value->column].hash_lasts)
+		bb_store_load_column(store, tally, value->column);
+	else
+		load_layers(store, tally, value->column, value);
+	value->loaded = true;
+}
+
+void
+bb_store_load_column(const BbStore *store, BbTally *tally, int column)
+{
+	ListCell *each;
+
+	load_layers(store, tally, column, NULL);
+	foreach (each, tally->values[column])
+		((BbValue *) lfirst(each))->loaded = true;
+}
+
+void
+bb_store_clear(BbStore *store)
+{
+	const BbTable *tables[] = {&store->sets, &store->changes};
+
+	for (size_t i = 0; i < lengthof(tables); i++)
+	{
+		BbTableScan scan = bb_table_scan(tables[i], NULL, 0, SnapshotSelf, false);
+
+		for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
+			simple_heap_delete(tables[i]->relation, &row->tts_tid);
+	}
+}

@@ -1,0 +1,13 @@
+/* What the triggers hold back, and what is left to do when the transaction commits. */
+#ifndef BB_AUDIENCE_WRITES_H
+#define BB_AUDIENCE_WRITES_H
+
+#include "pg/audience/source.h"
+
+/* Store the changes whose triggers have fired in this subtransaction. */
+extern void bb_flush_writes(void);
+
+/* The transaction has made this many changes; with fully, it asks for all to be merged. */
+extern void bb_merge_at_commit(const BbTracked *tracked, uint64 changes, bool fully);
+
+#endif

@@ -1,0 +1,1 @@
+SELECT 1 / (exact('things') AND exact('grouped'))::integer;

@@ -1,1 +1,0 @@
-CALL merge_changes();
