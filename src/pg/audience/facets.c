@@ -10,8 +10,8 @@
 #include "pg/bitmap/arguments.h"
 #include "pg/rows.h"
 
-/* A layer this small has few ids in each chunk, so they are looked up one by one. */
-#define MOST_PROBES 65536
+/* A layer of changes has few ids in each chunk, so up to this many are looked up one by one. */
+#define MOST_PROBES (BB_STRIPE_POSITIONS - 1)
 
 typedef struct Facet
 {
@@ -58,7 +58,8 @@ sum_within(Counting *counting, const BbCounts *layer)
 	BbBsi bsi;
 
 	bb_bsi_open(&bsi, &layer->map);
-	if (bsi.count > MOST_PROBES / 2 || bsi.count == 0)
+	if (bsi.count > MOST_PROBES || bsi.count == 0 ||
+ (layer->shape == 0 && bsi.ids.source.size < 2 * bsi.count))
 	{
 		bb_reader_open(&within, &counting->within);
 		return layer->shape == 0 ? count_within(counting, &bsi.ids.source)
