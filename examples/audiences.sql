@@ -1,4 +1,5 @@
--- Tag audiences: build them once, then count, compare, page and join without reading the tags again.
+-- Tag audiences built by hand: count, compare, page and join without reading the tags again.
+-- To have them follow a table, or for keys that are not integers, use audience_track.
 
 CREATE TABLE users AS SELECT i::bigint AS id, 18 + i % 60 AS age FROM generate_series(1, 100000) i;
 ALTER TABLE users ADD PRIMARY KEY (id);
@@ -35,24 +36,3 @@ TABLE third_page;
 
 -- All of it, joined back. The same test now scans the table instead, if that is faster.
 SELECT avg(age) FROM users WHERE id <@ (SELECT members FROM segment);
-
--- Users known by uuid get dense numbers from a dictionary table. Dense sets are the smallest.
-CREATE TABLE account_tags AS SELECT md5(user_id::text)::uuid AS account, tag FROM user_tags;
-CREATE TABLE account_numbers (
-    number bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
-    account uuid UNIQUE NOT NULL
-);
-
--- Leaving out the known ones first spares the sequence the gaps that conflicts would leave.
-INSERT INTO account_numbers (account)
-SELECT account FROM account_tags EXCEPT SELECT account FROM account_numbers
-ON CONFLICT DO NOTHING;
-
-CREATE TABLE account_audiences AS
-SELECT tag, bitmap_agg(number) AS members FROM account_tags JOIN account_numbers USING (account) GROUP BY tag;
-
-CREATE VIEW active_vip_accounts AS
-SELECT account FROM account_numbers
-WHERE number <@ (SELECT bitmap_segment_agg(tag, members, 'vip & active') FROM account_audiences);
-
-SELECT count(*) FROM active_vip_accounts;

@@ -18,10 +18,10 @@ SELECT tag, bloom_cardinality(users) AS about, pg_size_pretty(pg_column_size(use
 FROM seen ORDER BY tag;
 
 \echo
-\echo 2. Store an audience for each tag, and count the segment (sport | travel) & music.
-CREATE TABLE audiences AS SELECT tag, bitmap_agg(user_id) AS users FROM events GROUP BY tag;
-SELECT bitmap_cardinality(bitmap_segment_agg(tag, users, '(sport | travel) & music')) AS "with bitmaps"
-FROM audiences;
+\echo 2. Track the audiences of the table, change it, and count (sport OR travel) AND music.
+SELECT audience_track('events', key => 'user_id', tags => '{tag}');
+INSERT INTO events VALUES (-1, 'sport'), (-1, 'music');
+SELECT bitmap_cardinality(audience('events', '(tag:sport OR tag:travel) AND tag:music')) AS "with audiences";
 SELECT count(*) AS "in plain SQL"
 FROM (SELECT user_id FROM events WHERE tag IN ('sport', 'travel')
       INTERSECT SELECT user_id FROM events WHERE tag = 'music') segment;

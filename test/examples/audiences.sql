@@ -6,5 +6,3 @@ SELECT same('segment', 'SELECT unnest(members) FROM segment', 'TABLE plain');
 SELECT same('overlap', 'SELECT * FROM overlapping_tags WHERE shared > 0',
             'SELECT tag, count(*) FROM user_tags JOIN plain ON id = user_id GROUP BY tag');
 SELECT same('page', 'TABLE third_page', 'SELECT * FROM users JOIN plain USING (id) ORDER BY id OFFSET 20 LIMIT 10');
-SELECT same('uuid users', 'TABLE active_vip_accounts',
-            $$SELECT account FROM account_tags WHERE tag IN ('vip', 'active') GROUP BY 1 HAVING count(*) = 2$$);
