@@ -1,6 +1,6 @@
 -- Tracked audiences.
 
-CREATE FUNCTION audience_track(source regclass, key name, tags name[], measures name[] DEFAULT '{}')
+CREATE FUNCTION audience_track(source regclass, key name, tags name[] DEFAULT '{}', measures name[] DEFAULT '{}')
 	RETURNS void
 	AS 'MODULE_PATHNAME', 'bb_sql_audience_track'
 	LANGUAGE C;
@@ -107,19 +107,12 @@ CREATE FUNCTION audience_event() RETURNS event_trigger
 	LANGUAGE C;
 COMMENT ON FUNCTION audience_event() IS 'tracking support: follows DDL';
 
-CREATE EVENT TRIGGER bitbloom_before_ddl ON ddl_command_start WHEN TAG IN (
-	'DROP TABLE', 'DROP VIEW', 'DROP SCHEMA', 'DROP OWNED', 'DROP TYPE', 'DROP DOMAIN',
-	'DROP FUNCTION', 'DROP ROUTINE', 'DROP COLLATION', 'DROP EXTENSION', 'ALTER TABLE'
-) EXECUTE FUNCTION audience_event();
+CREATE EVENT TRIGGER bitbloom_before_ddl ON ddl_command_start EXECUTE FUNCTION audience_event();
 ALTER EVENT TRIGGER bitbloom_before_ddl ENABLE ALWAYS;
 COMMENT ON EVENT TRIGGER bitbloom_before_ddl IS
 	'readies tracked sources for DDL';
 
-CREATE EVENT TRIGGER bitbloom_after_ddl ON ddl_command_end WHEN TAG IN (
-	'DROP TABLE', 'DROP VIEW', 'DROP SCHEMA', 'DROP OWNED', 'DROP TYPE', 'DROP DOMAIN',
-	'DROP FUNCTION', 'DROP ROUTINE', 'DROP COLLATION', 'DROP EXTENSION', 'ALTER TABLE',
-	'ALTER VIEW', 'CREATE TABLE', 'CREATE VIEW', 'CREATE FUNCTION', 'CREATE TRIGGER'
-) EXECUTE FUNCTION audience_event();
+CREATE EVENT TRIGGER bitbloom_after_ddl ON ddl_command_end EXECUTE FUNCTION audience_event();
 ALTER EVENT TRIGGER bitbloom_after_ddl ENABLE ALWAYS;
 COMMENT ON EVENT TRIGGER bitbloom_after_ddl IS
 	'keeps tracked sources exact after DDL, or marks them as out of date';

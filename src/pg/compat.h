@@ -110,7 +110,10 @@
 #define expand_generated_columns_in_expr(expression, table, index) (expression)
 #endif
 
-#if PG_VERSION_NUM < 150000
+#if PG_VERSION_NUM >= 150000
+#define bb_sets_access_method(command) ((command)->subtype == AT_SetAccessMethod)
+#else
+#define bb_sets_access_method(command) false
 #define RelationHasSecurityInvoker(view) false
 #define CUSTOMPATH_SUPPORT_PROJECTION 0 /* it is taken for granted */
 #define MarkGUCPrefixReserved EmitWarningsOnPlaceholders

@@ -93,7 +93,44 @@ check 'prepared transactions' 't|t t|t t|t' "$(
 	sql "SELECT FROM audience_merge('things')" "$EXACT" "COMMIT PREPARED 'kept'" "$EXACT" \
 		"ROLLBACK PREPARED 'undone'" "$EXACT"
 )"
+for _ in {1..12}; do
+	echo "BEGIN; $many; PREPARE TRANSACTION 'one'; COMMIT PREPARED 'one';"
+done | sql
+check 'prepared transactions merge if nobody else does' 't|t' \
+	"$(sql "SELECT pending < 1000, audience_check(source) FROM audience_sources WHERE source = 'words'::regclass")"
 check 'detaching concurrently' 't|t' "$(sql 'ALTER TABLE things DETACH PARTITION things_1 CONCURRENTLY' "$EXACT")"
+
+# behind FIRST SECOND: run the second while a transaction that did the first is open, until it waits.
+behind() {
+	ask a "BEGIN; $1"
+	sql "$2" &
+	wait_until 'EXISTS (SELECT FROM pg_locks WHERE NOT granted)'
+	ask a COMMIT
+	wait $! || true
+}
+
+sql 'CREATE ROLE heir' 'CREATE FUNCTION one(integer) RETURNS integer IMMUTABLE RETURN 1' \
+	'CREATE TABLE parts (id integer) PARTITION BY LIST (id)' 'CREATE VIEW ones AS SELECT id, one(id) FROM parts'
+for id in 1 2 3; do
+	sql "CREATE TABLE part_$id PARTITION OF parts FOR VALUES IN ($id)" "INSERT INTO parts VALUES ($id)"
+done
+track="SELECT FROM audience_track('parts', 'id')"
+check 'a drop that waits for tracking' '{1,2}' "$(behind "$track" 'DROP TABLE part_3' && sql "SELECT audience('parts')")"
+check 'a drop that waits for a rename' '{1,2}' "$(behind 'ALTER TABLE part_2 RENAME TO kept' \
+	'SET client_min_messages = warning; DROP TABLE IF EXISTS part_2' && sql "SELECT audience('parts')")"
+check 'a reader that waits for tracking anew' '{1,2}' "$(behind "$track" "SELECT audience('parts')")"
+check 'a check that waits for a rewrite' t \
+	"$(behind 'ALTER TABLE parts ADD extra float8 DEFAULT random()' "SELECT audience_check('parts')")"
+check 'a function that waits for tracking' 'ERROR:  55000' "$(behind "SELECT FROM audience_track('ones', 'id', '{one}')" \
+	'CREATE OR REPLACE FUNCTION one(integer) RETURNS integer IMMUTABLE RETURN 2' && sql "SELECT audience('ones')")"
+check 'a new owner that waits for tracking' '{1}' "$(behind "SELECT FROM audience_track('part_1', 'id')" \
+	'ALTER TABLE part_1 OWNER TO heir' && sql "SELECT audience('part_1')")"
+check 'a lock timeout fails the write, not the sets' 'ERROR:  55P03 t|t' "$(
+	ask a 'BEGIN; LOCK _audience_keys'
+	sql "SET lock_timeout = '20ms'" 'INSERT INTO things VALUES (-2, 1)' || true
+	ask a COMMIT
+	sql "$EXACT"
+)"
 
 sql 'CREATE UNLOGGED TABLE fleeting AS SELECT 1 AS id' "SELECT FROM audience_track('fleeting', 'id', '{}')"
 control_cluster busy -m immediate stop

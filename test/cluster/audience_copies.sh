@@ -32,7 +32,7 @@ pg_restore --exit-on-error --clean --dbname=whole "$SCRATCH/keyless"
 check 'a restore that cleans first' "$expected" "$(PGDATABASE=whole works)"
 check 'dropping after a restore' 0 "$(PGDATABASE=whole sql 'DROP VIEW grouped' 'DROP TABLE things' "$LEFT")"
 
-for name in halves silenced partial subscriber; do
+for name in halves silenced partial pending subscriber; do
 	createdb $name
 done
 for name in halves silenced subscriber; do
@@ -50,6 +50,18 @@ PGUSER=postgres pg_restore --exit-on-error --data-only --disable-triggers --dbna
 check 'data with triggers disabled' "ERROR:  55000 $expected" "$(PGDATABASE=silenced rebuilt)"
 pg_dump --exclude-table-data='*_audience_sets' | PGDATABASE=partial sql >/dev/null
 check 'a dump that lacks the sets' "ERROR:  55000 $expected" "$(PGDATABASE=partial rebuilt)"
+pg_dump --exclude-table-data='*_changes' | PGDATABASE=pending sql >/dev/null
+check 'a dump that lacks the changes' "ERROR:  55000 $expected" "$(PGDATABASE=pending rebuilt)"
+
+for encoding in LATIN1 UTF8; do
+	createdb --template=template0 --locale=C --encoding=$encoding $encoding
+done
+readonly CITY="U&'Z\00FCrich'" KEY="repeat(U&'\00FC', 40)"
+PGDATABASE=LATIN1 sql 'CREATE EXTENSION bitbloom' "CREATE TABLE places AS SELECT $KEY AS key, $CITY AS city" \
+	"SELECT FROM audience_track('places', 'key', '{city}')"
+pg_dump LATIN1 | PGDATABASE=UTF8 sql >/dev/null
+check 'a restore into another encoding' '{1}|{1}' \
+	"$(PGDATABASE=UTF8 sql "SELECT audience('places', 'city:' || $CITY), audience_ids('places', ARRAY[$KEY])")"
 
 # The publication takes in the tables of tracking too, which each side must keep for itself.
 PGUSER=postgres
@@ -71,7 +83,7 @@ check 'a hot standby' 't|t' "$(PGHOST=$SCRATCH/standby replayed)"
 check 'logical replication' 't|t' "$(PGDATABASE=subscriber replayed)"
 control_cluster standby stop
 PGDATABASE=subscriber sql 'SET client_min_messages = warning' 'DROP SUBSCRIPTION subscriber'
-for name in whole halves silenced partial subscriber; do
+for name in whole halves silenced partial pending subscriber; do
 	dropdb $name
 done
 

@@ -58,7 +58,23 @@ SELECT statements, after(statements) FROM unnest(ARRAY[
 	'DELETE FROM things_audience_sets', 'INSERT INTO things_audience_sets TABLE things_audience_sets', 'TRUNCATE _audience_keys',
 	'TRUNCATE things_audience_sets, things, _audience_keys, twice_audience_sets; INSERT INTO things SELECT * FROM rows_between(1, 9)',
 	'ALTER TABLE things_audience_changes ADD extra integer; DELETE FROM low',
-	'DROP TABLE things_audience_sets', 'DROP VIEW twice']) statements;
+	'DROP TABLE things_audience_sets', 'DROP VIEW twice', 'DROP VIEW twice_audience, twice',
+	'CREATE SCHEMA third CREATE TABLE new PARTITION OF things DEFAULT; INSERT INTO things VALUES (400, 1)',
+	'DROP TRIGGER audience_rows ON low; DELETE FROM low; DROP TABLE low',
+	'ALTER TRIGGER audience_statements ON things RENAME TO other',
+	'ALTER FUNCTION doubled STRICT', 'ALTER FUNCTION doubled COST 5',
+	'CREATE OR REPLACE FUNCTION doubled(text) RETURNS text RETURN $1',
+	'CREATE OR REPLACE RULE "_RETURN" AS ON SELECT TO twice DO INSTEAD SELECT id::text, kind, labels, amount FROM things WHERE id > 9',
+	'ALTER TABLE things_audience_changes ALTER sign TYPE integer; DELETE FROM low; ALTER TABLE things_audience_changes ALTER sign TYPE smallint',
+	'ALTER TABLE things_audience_changes SET UNLOGGED', 'ALTER TABLE things_audience_sets SET (autovacuum_enabled = on)',
+	'CREATE INDEX ON things_audience_sets (hash) WHERE part > 0', 'ALTER TABLE IF EXISTS missing SET SCHEMA nowhere',
+	'ALTER TABLE things OWNER TO pg_monitor; TRUNCATE things; ALTER TABLE things OWNER TO CURRENT_USER',
+	'ALTER TABLE things_audience_sets OWNER TO pg_monitor; DELETE FROM low; ALTER TABLE things_audience_sets OWNER TO CURRENT_USER',
+	'CREATE VIEW copied AS SELECT audience_definition(''things_audience_sets'', ''things_audience_changes'', NULL), id, kind AS tag_1,
+		labels AS tag_2, amount AS measure_3 FROM things; DELETE FROM low WHERE id < 9; DROP VIEW copied',
+	'DROP VIEW things_audience; CREATE TYPE things_audience AS ENUM (); SELECT audience_track(''things'', ''id'', ''{kind,labels}'', ''{amount}'')',
+	'CREATE TABLE other.words (id text); DROP VIEW twice_audience; SELECT audience_track(''other.words'', ''id'');
+		SELECT audience_track(''twice'', ''id'', ''{kind,labels}'', ''{amount}''); DROP TABLE other.high; DROP SCHEMA other CASCADE']) statements;
 
 -- What nothing can catch, the check finds.
 BEGIN;
@@ -89,6 +105,8 @@ END $$;
 SELECT statements, left_after(statements) FROM unnest(ARRAY[
 	'SELECT audience_untrack(''things''), audience_untrack(''twice'')', 'DROP VIEW twice; DROP TABLE things', 'DROP TABLE things CASCADE',
 	'ALTER TABLE things DROP kind CASCADE', 'DROP VIEW things_audience; DROP FUNCTION doubled CASCADE',
+	'DROP VIEW twice, things_audience; CREATE OPERATOR ### (RIGHTARG = numeric, FUNCTION = doubled); CREATE VIEW v AS SELECT id, ### amount AS a FROM low;
+		SELECT audience_track(''v'', ''id'', ''{a}''); DROP OPERATOR ### (NONE, numeric) CASCADE',
 	'ALTER VIEW twice SET SCHEMA other; ALTER TABLE things SET SCHEMA other; DROP SCHEMA other CASCADE']) statements;
 
 -- Rights. A view's functions run as its owner, whoever writes.
@@ -98,12 +116,15 @@ CREATE ROLE regress_reader;
 GRANT ALL ON SCHEMA bitmap_test TO regress_owner, regress_writer, regress_reader;
 CREATE FUNCTION who(integer) RETURNS text IMMUTABLE LANGUAGE plpgsql AS 'BEGIN RETURN current_user; END';
 CREATE TABLE notes (id text, n integer);
-CREATE VIEW signed AS SELECT id, who(n) FROM notes;
+CREATE OPERATOR ### (RIGHTARG = integer, FUNCTION = who);
+CREATE VIEW signed AS SELECT id, ### 1 AS who FROM notes;
 INSERT INTO notes VALUES ('a', 1);
 ALTER TABLE notes OWNER TO regress_owner;
 SELECT outcome($$audience_track('signed', 'id', '{who}')$$);
 ALTER VIEW signed OWNER TO regress_owner;
+ALTER DEFAULT PRIVILEGES IN SCHEMA bitmap_test GRANT SELECT ON TABLES TO regress_reader;
 SELECT audience_track('signed', 'id', '{who}'), audience_track('notes', 'id', '{n}');
+SELECT bool_or(has_table_privilege('regress_reader', oid, 'SELECT')) AS granted FROM pg_class WHERE relname ~ '_audience_(sets|changes|keys)' AND relkind = 'r';
 GRANT INSERT ON notes TO regress_writer;
 GRANT SELECT ON notes TO regress_reader;
 SET ROLE regress_writer;
@@ -120,13 +141,31 @@ GRANT SELECT ON ALL TABLES IN SCHEMA bitmap_test TO regress_reader;
 SET ROLE regress_reader;
 SELECT outcome($$audience('notes')$$), (SELECT count(*) FROM notes_audience_sets) + (SELECT count(*) FROM notes_audience) AS rows_seen;
 RESET ROLE;
+ALTER TABLE notes DISABLE ROW LEVEL SECURITY;
+SELECT count(*) AS guarded FROM pg_class WHERE relname ~ 'audience' AND relrowsecurity;
+
+-- An owner never has two dictionaries in use, whose ids would disagree.
+CREATE FUNCTION ids_after(statements text) RETURNS text LANGUAGE plpgsql AS $$
+DECLARE
+	said text;
+BEGIN
+	EXECUTE statements;
+	said := left(outcome($q$audience('notes')$q$), 5);
+	PERFORM audience_rebuild('notes');
+	INSERT INTO notes VALUES ('7', 1);
+	said := said || ', then ' || (audience_ids('notes', '{7}') = audience_ids('twice', '{7}'));
+	RAISE SQLSTATE 'BB000';
+EXCEPTION WHEN SQLSTATE 'BB000' THEN
+	RETURN said;
+END $$;
+SELECT ids_after('DROP VIEW signed; ALTER TABLE notes OWNER TO CURRENT_USER'), ids_after('REASSIGN OWNED BY regress_owner TO CURRENT_USER');
 
 -- A new owner gets the sets and the dictionary.
 ALTER TABLE notes OWNER TO regress_writer;
 ALTER VIEW signed OWNER TO regress_writer;
 DROP OWNED BY regress_owner;
 INSERT INTO notes VALUES ('c', 2);
-SELECT audience('notes', 'n:2');
+SELECT audience_keys('notes', audience('notes', 'n:2'));
 DROP OWNED BY regress_writer, regress_reader;
 DROP ROLE regress_owner, regress_writer, regress_reader;
 SET client_min_messages = warning;

@@ -21,9 +21,12 @@ SELECT formula, outcome(format('audience(''people'', %L)', formula)) FROM unnest
 	'joined:"Jan 5, 2026"', 'size:1', 'code:ab', '"Mixed ""Case""":y', 'spend > 100', 'spend:20..100', 'spend = 150.50', 'spend < 1e2',
 	'NOT (likes:jazz OR age < 0) AND NOT spend > 100', '(vip | tier:team) - city:new-york', 'NOT vip OR NOT age:30',
 	'city:"new yrok"', 'city:Nowhere', 'note:x', '"CITY":x', 'city', 'age:old', 'spend > lots', 'tier:gold', '', 'city:', 'city != x',
-	'city:New York', 'age:1,2', 'vip AND NOT']) formula;
+	'city:New York', 'age:1,2', 'vip AND NOT', 'city >= “O”', U&'city>=\00A0O', 'city > null', 'city >= "“"', U&'tier:pro\00A0AND vip',
+	'age IN (1, 2)', 'age between 1 and 2', 'city IS NULL', 'vip NOT vip', $$city:E'\n'$$]) formula;
 SELECT audience('people'), audience('people', NULL), audience('people', 'city:Paris OR vip', true),
 	outcome($$audience('people', U&'city:new-york\00A0', true)$$);
+SELECT audience('people', 'tier:gold', true);
+SELECT audience('people', 'age > 2.5');
 SELECT plan_has($$SELECT bitmap_cardinality(audience('people', 'vip'))$$, 'audience_cardinality'),
 	bitmap_cardinality(audience('people', 'NOT vip')), bitmap_cardinality(audience('people'));
 
@@ -32,6 +35,28 @@ SELECT * FROM audience_facets('people', audience('people'), top => 1) WHERE tag 
 SELECT count(*), outcome($$SELECT audience_facets('people', '{1}', -1)$$) FROM audience_facets('people', NULL);
 SELECT audience_values('people', 'spend'), audience_values('people', 'Age'), outcome($$audience_values('people', 'city')$$);
 SELECT ARRAY(SELECT audience_keys('people', '{0..2}')), audience_ids('people', '{4,5,NULL}'), audience_ids('people', ARRAY[1, 9]);
+
+-- Formulas from another table are computed once each, and again after any change.
+CREATE FUNCTION is_in(id integer, formula text) RETURNS boolean STABLE LANGUAGE plpgsql AS $$ BEGIN RETURN id <@ audience('people', formula); END $$;
+BEGIN;
+SELECT count(*) FILTER (WHERE i % 5 <@ audience('people', f)) AS direct, count(*) FILTER (WHERE is_in(i % 5, f)) AS wrapped
+FROM generate_series(1, 1000) i, LATERAL (SELECT (ARRAY['vip', 'age > 30'])[1 + i % 2]) formulas (f);
+SELECT idx_scan < 1000 AS few_reads FROM pg_stat_xact_user_tables WHERE relname ~ '_audience_sets$';
+DO $$
+BEGIN
+	FOR i IN 1..4 LOOP
+		BEGIN
+			UPDATE people SET vip = true WHERE id = i;
+			ASSERT is_in(i, 'vip') AND is_in(i, 'vip') AND is_in(i, 'vip');
+			RAISE SQLSTATE 'BB000';
+		EXCEPTION WHEN SQLSTATE 'BB000' THEN
+			ASSERT is_in(i, 'vip') = (i = 1);
+		END;
+	END LOOP;
+END $$;
+INSERT INTO people (id, city) VALUES (8, 'a\b''c');
+SELECT audience('people', format('city:%L', 'a\b''c'));
+ROLLBACK;
 
 -- Values that have been seen stay known until a rebuild.
 INSERT INTO people (id, city) VALUES (5, 'Oslo');
@@ -82,9 +107,14 @@ SELECT outcome($$audience('ages')$$), audience_check('ages'), outcome($$audience
 UPDATE profiles SET data = '{"age": 31}' WHERE id = 2;
 SELECT audience_rebuild('ages');
 SELECT audience('ages', 'age > 30');
+CREATE TABLE lists (id integer, a text[], b text[]);
+CREATE VIEW paired AS SELECT id, ARRAY[a, b] AS pair FROM lists;
+SELECT audience_track('paired', 'id', '{pair}');
+INSERT INTO lists VALUES (1, '{x}', '{y,z}');
+SELECT problem FROM audience_sources WHERE source = 'paired'::regclass;
 
 -- What cannot be tracked.
-CREATE TABLE many AS SELECT i AS id, i AS n, i::float8 AS f, '{}'::json AS j FROM generate_series(1, 50001) i;
+CREATE TABLE many AS SELECT i AS id, i AS n, i::float8 AS f, '{}'::json AS j, i / 3.0 AS third FROM generate_series(1, 50001) i;
 CREATE VIEW joined AS SELECT id FROM many JOIN profiles USING (id);
 CREATE VIEW recent AS SELECT id FROM people WHERE joined > now();
 CREATE VIEW placed AS SELECT id, ctid::text AS place FROM many;
@@ -92,9 +122,16 @@ CREATE TEMPORARY TABLE fleeting (id integer);
 CREATE TABLE elder (id integer);
 CREATE TABLE heir () INHERITS (elder);
 SELECT arguments, outcome(format('audience_track(%s)', arguments)) FROM unnest(ARRAY[
-	$$'many', 'id', '{n}'$$, $$'many', 'f', '{}'$$, $$'many', 'id', '{j}'$$, $$'many', 'id', '{}', '{f}'$$, $$'many', 'id', '{nope}'$$,
+	$$'many', 'id', '{n}'$$, $$'many', 'id', measures => '{third}'$$, $$'many', 'f', '{}'$$, $$'many', 'id', '{j}'$$, $$'many', 'id', '{}', '{f}'$$, $$'many', 'id', '{nope}'$$,
 	$$'many', NULL, '{}'$$, $$'many', 'id', '{NULL}'$$, $$'joined', 'id', '{}'$$, $$'recent', 'id', '{}'$$, $$'placed', 'id', '{place}'$$,
 	$$'fleeting', 'id', '{}'$$, $$'elder', 'id', '{}'$$, $$'visits_n_seq', 'id', '{}'$$, $$'visits_audience_changes', 'id', '{}'$$]) arguments;
+
+-- A source that has since outgrown the limit can still be mended.
+CREATE TABLE grown (id integer, n integer);
+SELECT audience_track('grown', 'id', '{n}');
+INSERT INTO grown SELECT id, n FROM many;
+SELECT audience_rebuild('grown');
+SELECT audience('grown', 'n:50001');
 
 \set ECHO none
 \i test/sql/include/bitmap_end.sql

@@ -88,6 +88,40 @@ CREATE TRIGGER a_before BEFORE UPDATE OF note ON things FOR EACH ROW EXECUTE FUN
 CREATE TRIGGER a_after AFTER UPDATE OF note ON things FOR EACH ROW EXECUTE FUNCTION meddle();
 SELECT after('UPDATE things SET note = ''meddled''');
 
+-- Triggers that write during TRUNCATE, or merge in the middle of a statement.
+CREATE FUNCTION refill() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+	DELETE FROM things WHERE id % 4 = 0;
+	INSERT INTO things SELECT * FROM rows_between(995, 1005) ON CONFLICT DO NOTHING;
+	RETURN NULL;
+END $$;
+CREATE FUNCTION adjust() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+	UPDATE things SET amount = amount + 2 WHERE id = NEW.id;
+	PERFORM audience_merge('things');
+	RETURN NULL;
+END $$;
+CREATE TRIGGER adjust AFTER INSERT ON things FOR EACH ROW WHEN (NEW.id = 777777) EXECUTE FUNCTION adjust();
+SELECT after('INSERT INTO things (id, amount) VALUES (777777, 5)');
+BEGIN;
+CREATE TRIGGER a_refill AFTER TRUNCATE ON things EXECUTE FUNCTION refill();
+CREATE TRIGGER z_refill BEFORE TRUNCATE ON low EXECUTE FUNCTION refill();
+CREATE TRIGGER refill AFTER TRUNCATE ON high EXECUTE FUNCTION refill();
+SELECT statement, after(statement) FROM unnest(ARRAY['TRUNCATE low', 'TRUNCATE high', 'TRUNCATE things', 'TRUNCATE high, things']) statement;
+ROLLBACK;
+
+-- A view's functions run in subtransactions, which keep no memory and take no ids.
+BEGIN;
+DO $$
+BEGIN
+	FOR i IN 1..300 LOOP
+		INSERT INTO things VALUES (30000 + i, 1);
+	END LOOP;
+END $$;
+SELECT count(*) < 100 AS few FROM pg_backend_memory_contexts WHERE name = 'CurTransactionContext';
+SELECT bool_and(xmin = pg_current_xact_id()::xid) AS own FROM grouped_audience_changes WHERE writer = pg_current_xact_id()::text::bigint;
+ROLLBACK;
+
 -- Single commits fold in by themselves.
 DO $$
 BEGIN

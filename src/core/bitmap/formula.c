@@ -60,9 +60,9 @@ peek(Parser *parser)
 	return 0;
 }
 
-/* Within the quotes, two of them stand for one. */
+/* Within the quotes, two of them stand for one; and so do two backslashes, if those are doubled. */
 static void
-read_quoted_name(Parser *parser)
+read_quoted_name(Parser *parser, bool doubles_backslashes)
 {
 	for (const char *at = parser->at + 1; at < parser->end; at++)
 	{
@@ -71,6 +71,8 @@ read_quoted_name(Parser *parser)
 			parser->at = at;
 			return;
 		}
+		if (doubles_backslashes && *at == '\\' && (++at == parser->end || *at != '\\'))
+			reject(parser, "the only escape is a doubled backslash", NULL);
 		*parser->names++ = *at;
 	}
 	reject(parser, "the quoted tag has no closing quote", NULL);
@@ -96,22 +98,77 @@ at_bare_value(const Parser *parser)
 		   !(at[0] == '.' && at + 1 < parser->end && at[1] == '.');
 }
 
-static const char *
-read_value(Parser *parser)
+/* Pass this lower-case word, in any letter case, if it comes next. */
+static bool
+accept_word(Parser *parser, const char *word)
 {
-	const char *value = parser->names;
+	size_t length = strlen(word);
 
-	if (peek(parser) == '"' || peek(parser) == '\'')
-		read_quoted_name(parser);
+	if ((peek(parser) | 32) != word[0] || (size_t) (parser->end - parser->at) < length ||
+		!bb_name_matches(parser->at, length, word) ||
+		(parser->at + length < parser->end && is_tag_character(parser->at[length])))
+		return false;
+	parser->at += length;
+	return true;
+}
+
+/* The end of a condition. Nothing is passed. */
+static bool
+at_joint(Parser ahead)
+{
+	return strchr(")&|#-", peek(&ahead)) != NULL || accept(&ahead, "..") ||
+		   accept_word(&ahead, "and") || accept_word(&ahead, "or");
+}
+
+/* quote_literal writes E'...' for text that has a backslash. */
+static BbBound
+read_value(Parser *parser, bool inclusive)
+{
+	bool is_escaped = accept(&(Parser){.at = parser->at, .end = parser->end}, "E'");
+	char first = peek(parser);
+	const char *start = parser->at;
+	BbBound value = {parser->names, inclusive, is_escaped || first == '"' || first == '\''};
+
+	parser->at += is_escaped;
+	if (value.quoted)
+		read_quoted_name(parser, is_escaped);
 	else if (!at_bare_value(parser))
 		reject(parser, "expected a value",
 			   "Write country:US, age:25..34 or spend > 100. Put a value that has spaces or signs "
 			   "in quotes.");
-	else
-		while (at_bare_value(parser))
-			*parser->names++ = *parser->at++;
+	while (!value.quoted && at_bare_value(parser))
+		*parser->names++ = *parser->at++;
 	*parser->names++ = '\0';
-	return value;
+	if (at_joint(*parser))
+		return value;
+
+	bool is_list = peek(parser) == ',';
+
+	parser->at = start;
+	reject(parser, "expected one value, and then an operator",
+		   is_list ? "For any of several values, write plan:pro OR plan:team. Write numbers "
+					 "without commas."
+				   : "Put a value that has spaces or signs in quotes, as in city:\"New York\".");
+}
+
+static void
+refuse_sql(Parser *parser)
+{
+	static const char *const hints[][2] = {
+		{"in", "Write plan:pro OR plan:team."},
+		{"between", "Write age:25..34."},
+		{"is", "Write vip, or NOT vip. To find NULL, track a view with a column such as \"plan IS "
+			   "NULL AS no_plan\"."},
+		{"like", "Track a view with a column that has the result."},
+		{"not", "Write NOT plan:free, or vip AND NOT churned."}};
+	Parser ahead = *parser;
+
+	if (accept(&ahead, "<>") || accept(&ahead, "!="))
+		reject(parser, "there is no \"not equal\"",
+			   "Write NOT country:US, which also holds the keys that have no country.");
+	for (size_t i = 0; i < sizeof(hints) / sizeof(hints[0]); i++)
+		if (accept_word(&ahead, hints[i][0]))
+			reject(parser, "a formula has no such operator", hints[i][1]);
 }
 
 static BbCondition
@@ -119,27 +176,19 @@ read_condition(Parser *parser)
 {
 	BbCondition condition = {0};
 	char sign = peek(parser);
-	Parser ahead = *parser;
 
-	if (accept(&ahead, "<>") || accept(&ahead, "!="))
-		reject(parser, "there is no \"not equal\"",
-			   "Write NOT country:US, which also holds the keys that have no country.");
+	refuse_sql(parser);
 	if (accept(parser, "<") || accept(parser, ">"))
-	{
-		BbBound *bound = sign == '<' ? &condition.upper : &condition.lower;
-
-		bound->inclusive = accept(parser, "=");
-		bound->text = read_value(parser);
-	}
+		*(sign == '<' ? &condition.upper : &condition.lower) =
+			read_value(parser, accept(parser, "="));
 	else if (accept(parser, ":") || accept(parser, "==") || accept(parser, "="))
 	{
-		condition.quoted = peek(parser) == '"' || peek(parser) == '\'';
-
-		const char *value = read_value(parser);
+		BbBound first = read_value(parser, true);
 
 		if (accept(parser, ".."))
-			return (BbCondition){NULL, {value, true}, {read_value(parser), true}, false};
-		condition.value = value;
+			return (BbCondition){NULL, first, read_value(parser, true), false};
+		condition.value = first.text;
+		condition.quoted = first.quoted;
 	}
 	return condition;
 }
@@ -152,7 +201,7 @@ read_tag(Parser *parser)
 	char first = peek(parser);
 
 	if (first == '"')
-		read_quoted_name(parser);
+		read_quoted_name(parser, false);
 	else if (!is_tag_character(first))
 		reject(parser,
 			   parser->at == parser->end ? "expected a tag, but the formula ends"
@@ -173,20 +222,6 @@ read_tag(Parser *parser)
 		formula->conditions[formula->operand_count] = read_condition(parser);
 	formula->operand_count++;
 	formula->terms[formula->term_count++] = (BbTerm){0};
-}
-
-/* Pass this lower-case word, in any letter case, if it comes next. */
-static bool
-accept_word(Parser *parser, const char *word)
-{
-	size_t length = strlen(word);
-
-	if ((peek(parser) | 32) != word[0] || (size_t) (parser->end - parser->at) < length ||
-		!bb_name_matches(parser->at, length, word) ||
-		(parser->at + length < parser->end && is_tag_character(parser->at[length])))
-		return false;
-	parser->at += length;
-	return true;
 }
 
 static bool

@@ -20,6 +20,7 @@ typedef struct BbBound
 {
 	const char *text;
 	bool inclusive;
+	bool quoted;
 } BbBound;
 
 /* What follows a column's name: nothing, one value, or a range. */

@@ -10,8 +10,8 @@ as_source(BbBuffer bytes)
 	return bb_buffer_source(&bytes);
 }
 
-BbSource
-bb_map_where(const BbSource *map, int64_t least, int64_t most)
+static BbSource
+map_where(const BbSource *map, int64_t least, int64_t most)
 {
 	BbBsi bsi;
 
@@ -45,8 +45,8 @@ bb_map_part(const BbSource *map, const BbSource *ids)
 	return as_source(part_of(map, ids));
 }
 
-BbSource
-bb_bitmap_combine(BbOp op, const BbSource *a, const BbSource *b)
+static BbSource
+combine(BbOp op, const BbSource *a, const BbSource *b)
 {
 	BbOperand operands[2] = {{.source = *a}, {.source = *b}};
 
@@ -70,8 +70,8 @@ bb_counts_from_sum(BbSum *sum, uint32_t *shape)
 	if (zeros == 0)
 		return bytes;
 
-	BbSource zero_ids = bb_map_where(&map, 0, 0);
-	BbSource others = bb_bitmap_combine(BB_AND_NOT, &bsi.ids.source, &zero_ids);
+	BbSource zero_ids = map_where(&map, 0, 0);
+	BbSource others = combine(BB_AND_NOT, &bsi.ids.source, &zero_ids);
 	BbBuffer layer = part_of(&map, &others);
 
 	bb_buffer_free(&bytes);
@@ -195,19 +195,19 @@ bb_counts_members(const BbCounts *layers, uint32_t count, bool single)
 	BbSum sum = sum_of(layers, count, base);
 	BbSource rest = as_source(bb_sum_finish(&sum));
 
-	members.added = bb_map_where(&rest, 1, INT64_MAX);
+	members.added = map_where(&rest, 1, INT64_MAX);
 	if (!single)
-		members.added = bb_bitmap_combine(BB_AND_NOT, &members.added, &members.base);
+		members.added = combine(BB_AND_NOT, &members.added, &members.base);
 	if (!(all_shapes(layers, count) & BB_HAS_NEGATIVES))
 		return members;
-	members.gone = bb_map_where(&rest, INT64_MIN, -1);
+	members.gone = map_where(&rest, INT64_MIN, -1);
 	if (base != NULL && base->shape & BB_HAS_REPEATS)
 	{
 		BbSource before = bb_map_part(&base->map, &members.gone);
 		BbSource change = bb_map_part(&rest, &members.gone);
 		BbSource after = as_source(bb_bsi_combine(&before, &change, false));
 
-		members.gone = bb_map_where(&after, INT64_MIN, 0);
+		members.gone = map_where(&after, INT64_MIN, 0);
 	}
 	return members;
 }

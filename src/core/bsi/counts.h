@@ -41,9 +41,7 @@ extern bool bb_counts_are_single(const BbCounts *layers, uint32_t count);
 /* Say single if that is known. The results last as long as the layers and the host's memory. */
 extern BbMembers bb_counts_members(const BbCounts *layers, uint32_t count, bool single);
 
-/* Shorthands for a map that is not open. A part may be of a wide one. */
-extern BbSource bb_map_where(const BbSource *map, int64_t least, int64_t most);
+/* The map, which is not open and may be wide, for these ids only. */
 extern BbSource bb_map_part(const BbSource *map, const BbSource *ids);
-extern BbSource bb_bitmap_combine(BbOp op, const BbSource *a, const BbSource *b);
 
 #endif

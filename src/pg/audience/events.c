@@ -2,21 +2,18 @@
  * The event triggers: DDL that changes a source's rows, or its objects, with no row trigger firing.
  * Where it is cheap the sets are kept exact. Otherwise they are marked, and reads say so.
  */
-#include "pg/audience/tracking.h"
+#include "pg/audience/drops.h"
 
-#include "access/sysattr.h"
-#include "access/table.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/partition.h"
 #include "catalog/pg_inherits.h"
-#include "catalog/pg_namespace.h"
+#include "catalog/pg_proc.h"
 #include "commands/event_trigger.h"
 #include "commands/tablecmds.h"
+#include "executor/spi.h"
 #include "miscadmin.h"
-#include "nodes/nodeFuncs.h"
 #include "optimizer/optimizer.h"
-#include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/builtins.h"
 #include "utils/lsyscache.h"
@@ -26,15 +23,14 @@
 #include "pg/attached.h"
 #include "pg/audience/merge.h"
 #include "pg/audience/names.h"
+#include "pg/audience/objects.h"
 #include "pg/audience/store.h"
-#include "pg/audience/writes.h"
 
-/* A source as it was before a command that can drop things. */
+/* The sources as they were before a command that can drop them, or give them another owner. */
 typedef struct Before
 {
-	const void *command;
-	const BbTracked *tracked;
-	List *tables; /* those that the command could drop without naming them */
+	const Node *command;
+	List *sources;
 } Before;
 
 static List **
@@ -45,39 +41,63 @@ befores(void)
 	return bb_attached(&key, TopTransactionContext, sizeof(List *));
 }
 
-/* A restore makes the definitions first and the triggers last. Until then nothing is to be done. */
 static List *
-active_over(Oid table)
-{
-	List *sources = OidIsValid(table) ? bb_tracked_over(table) : NIL;
-	ListCell *each;
-
-	foreach (each, sources)
-		if (bb_trigger_state(((BbTracked *) lfirst(each))->table, BB_STATEMENT_TRIGGER,
-							 "audience_trigger", NULL) == 0)
-			sources = foreach_delete_current(sources, each);
-	return sources;
-}
-
-static void
-mark_stale(List *sources, const char *why)
+take_remembered(const Node *command)
 {
 	ListCell *each;
 
-	foreach (each, sources)
-		bb_mark_source(lfirst(each), BB_MARK_STALE, why);
-}
-
-static void
-count_tables(List *sources, List *tables, int sign)
-{
-	ListCell *each;
-
-	foreach (each, sources)
+	foreach (each, *befores())
 	{
-		bb_count_partitions(lfirst(each), tables, sign);
-		bb_merge_at_commit(lfirst(each), PG_UINT32_MAX, false);
+		const Before *before = lfirst(each);
+
+		if (before->command == command)
+		{
+			*befores() = list_delete_cell(*befores(), each);
+			return before->sources;
+		}
 	}
+	return NIL;
+}
+
+/* A command that failed has left its entry, and can be run again. */
+static void
+remember_sources(const Node *command)
+{
+	List *sources = bb_all_tracked();
+
+	take_remembered(command);
+	if (sources == NIL)
+		return;
+
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+	Before *before = palloc(sizeof(Before));
+
+	*before = (Before){command, list_copy(sources)};
+	*befores() = lappend(*befores(), before);
+	MemoryContextSwitchTo(caller);
+}
+
+/* What the command has made or altered in this catalog, whatever it called them. */
+static List *
+objects_of_command(Oid catalog)
+{
+	MemoryContext caller = CurrentMemoryContext;
+	List *objects = NIL;
+	bool is_null;
+
+	SPI_connect();
+	SPI_execute("SELECT classid, objid FROM pg_catalog.pg_event_trigger_ddl_commands()", true, 0);
+	MemoryContextSwitchTo(caller);
+	for (uint64 i = 0; i < SPI_processed; i++)
+	{
+		HeapTuple row = SPI_tuptable->vals[i];
+
+		if (DatumGetObjectId(SPI_getbinval(row, SPI_tuptable->tupdesc, 1, &is_null)) == catalog)
+			objects = list_append_unique_oid(
+				objects, DatumGetObjectId(SPI_getbinval(row, SPI_tuptable->tupdesc, 2, &is_null)));
+	}
+	SPI_finish();
+	return objects;
 }
 
 static void
@@ -98,192 +118,155 @@ check_fitness(List *sources, List *tables)
 		}
 }
 
+/*
+ * A dictionary follows the last of its sources, unless the new owner has one. A source that is
+ * without its dictionary is out of date.
+ */
 static void
-remember_sources(const Node *command, bool with_tables)
+follow_owner(const BbTracked *tracked, List *sources)
 {
-	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+	Oid owner = bb_owner_of(tracked->table);
+	Oid objects[] = {tracked->definition, tracked->sets, tracked->changes, tracked->dictionary};
+	bool has_dictionary =
+		bb_owner_of(tracked->dictionary) == tracked->owner && !OidIsValid(bb_dictionary_of(owner));
 	ListCell *each;
 
-	foreach (each, bb_all_tracked())
-	{
-		const BbTracked *tracked = lfirst(each);
-		Before *before = palloc(sizeof(Before));
-
-		*before =
-			(Before){command, tracked,
-					 with_tables && get_rel_relkind(tracked->table) == RELKIND_PARTITIONED_TABLE
-						 ? find_all_inheritors(tracked->table, NoLock, NULL)
-						 : NIL};
-		*befores() = lappend(*befores(), before);
-	}
-	MemoryContextSwitchTo(caller);
+	foreach (each, sources)
+		has_dictionary &= ((BbTracked *) lfirst(each))->dictionary != tracked->dictionary ||
+						  bb_owner_of(((BbTracked *) lfirst(each))->table) == owner;
+	for (size_t i = 0; i < lengthof(objects) - !has_dictionary; i++)
+		ATExecChangeOwner(objects[i], owner, true, AccessExclusiveLock);
+	CommandCounterIncrement();
 }
 
 static void
-see_what_went(const Node *command)
+see_what_changed(const Node *command)
 {
+	List *sources = take_remembered(command);
+	Oid altered = sources != NIL && IsA(command, AlterTableStmt)
+					  ? RangeVarGetRelid(((const AlterTableStmt *) command)->relation, NoLock, true)
+					  : InvalidOid;
 	ListCell *each;
-	ListCell *table;
-
-	foreach (each, *befores())
-	{
-		const Before *before = lfirst(each);
-
-		if (before->command != command)
-			continue;
-		*befores() = foreach_delete_current(*befores(), each);
-		if (!OidIsValid(bb_owner_of(before->tracked->definition)))
-		{
-			bb_remove_leftovers(before->tracked);
-			continue;
-		}
-		foreach (table, before->tables)
-			if (!OidIsValid(bb_owner_of(lfirst_oid(table))))
-				bb_mark_source(before->tracked, BB_MARK_STALE,
-							   "A partition was dropped along with another object.");
-	}
-}
-
-/* InvalidOid if there is none, or the user may not drop it; the command itself will say so. */
-static Oid
-droppable(List *name)
-{
-	Oid relation = RangeVarGetRelid(makeRangeVarFromNameList(name), NoLock, true);
-
-	return OidIsValid(relation) &&
-				   (bb_owns_relation(relation) || bb_owns_schema(get_rel_namespace(relation)))
-			   ? relation
-			   : InvalidOid;
-}
-
-/* Its definitions go first, so that it needs no CASCADE. A partition's rows are taken out. */
-static void
-before_dropping(Oid relation, List *all_dropped)
-{
-	ListCell *each;
-
-	if (get_rel_relispartition(relation))
-		LockRelationOid(get_partition_parent(relation, true), AccessExclusiveLock);
-	LockRelationOid(relation, AccessExclusiveLock);
-	if (!OidIsValid(bb_owner_of(relation)))
-		return;
-
-	List *tables = get_rel_relkind(relation) == RELKIND_PARTITIONED_TABLE
-					   ? find_all_inheritors(relation, AccessExclusiveLock, NULL)
-					   : list_make1_oid(relation);
-
-	foreach (each, bb_all_tracked())
-		if (list_member_oid(tables, ((BbTracked *) lfirst(each))->source))
-			bb_drop_definition(lfirst(each));
-	if (!get_rel_relispartition(relation))
-		return;
-
-	/* Its rows go only once, though an ancestor is dropped by the same command. */
-	List *ancestors = get_partition_ancestors(relation);
-
-	if (list_length(list_difference_oid(ancestors, all_dropped)) < list_length(ancestors))
-		return;
-	count_tables(active_over(get_partition_parent(relation, true)), tables, -1);
-}
-
-static void
-before_drop(const DropStmt *drop)
-{
-	bool of_relations = drop->removeType == OBJECT_TABLE || drop->removeType == OBJECT_VIEW;
-	List *relations = NIL;
-	ListCell *each;
-	ListCell *source;
-
-	remember_sources((const Node *) drop, !of_relations && drop->behavior == DROP_CASCADE);
-	foreach (each, drop->objects)
-	{
-		if (of_relations)
-			relations = list_append_unique_oid(relations, droppable(lfirst(each)));
-
-		/* Nothing of ours runs once the extension has gone. */
-		if (drop->removeType == OBJECT_EXTENSION && drop->behavior == DROP_CASCADE &&
-			strcmp(strVal(lfirst(each)), "bitbloom") == 0)
-			foreach (source, bb_all_tracked())
-				if (bb_owns_relation(((BbTracked *) lfirst(source))->definition))
-				{
-					bb_drop_definition(lfirst(source));
-					bb_remove_leftovers(lfirst(source));
-				}
-	}
-	foreach (each, relations)
-		if (OidIsValid(lfirst_oid(each)))
-			before_dropping(lfirst_oid(each), relations);
-}
-
-/* A dictionary follows the last of its sources. Until then those that have gone are out of date. */
-static void
-change_owner(Oid table, Oid owner)
-{
-	List *sources = bb_all_tracked();
-	ListCell *each;
-	ListCell *peer;
 
 	foreach (each, sources)
 	{
 		const BbTracked *tracked = lfirst(each);
-		Oid objects[] = {tracked->definition, tracked->sets, tracked->changes, tracked->dictionary};
-		bool has_dictionary = bb_owner_of(tracked->dictionary) == tracked->owner;
 
-		if (tracked->table != table)
-			continue;
-		LockRelationOid(table, AccessExclusiveLock);
-		foreach (peer, sources)
-		{
-			const BbTracked *other = lfirst(peer);
-
-			has_dictionary &= other->dictionary != tracked->dictionary || other->table == table ||
-							  other->owner == owner;
-		}
-		for (size_t i = 0; i < lengthof(objects) - !has_dictionary; i++)
-			ATExecChangeOwner(objects[i], owner, true, AccessExclusiveLock);
-		CommandCounterIncrement();
+		if (!OidIsValid(bb_owner_of(tracked->definition)))
+			bb_remove_leftovers(tracked);
+		else if (OidIsValid(altered) && tracked->table == altered &&
+				 bb_owner_of(altered) != tracked->owner)
+			follow_owner(tracked, sources);
 	}
 }
 
-/* Owners change beforehand, while it is still plain which definitions are genuine. */
+/* Afterwards, writes would not find the source, or could not open its tables. */
+static bool
+unfits(const AlterTableCmd *command, Oid relation, const BbTracked *tracked)
+{
+	switch (command->subtype)
+	{
+		case AT_ChangeOwner:
+			return get_rolespec_oid(command->newowner, false) != tracked->owner &&
+				   relation != tracked->dictionary;
+		case AT_AddColumn:
+		case AT_DropColumn:
+		case AT_AlterColumnType:
+			return true;
+		case AT_SetUnLogged:
+			return relation == tracked->dictionary;
+		default:
+			return bb_sets_access_method(command);
+	}
+}
+
+/* The server would refuse too, but with a hint to drop the definition. */
+static void
+keep_column(Oid table, const AlterTableCmd *command)
+{
+	const BbTracked *tracked = bb_tracked_source(table);
+	bool drops = command->subtype == AT_DropColumn;
+
+	for (int i = 0; tracked != NULL && i < tracked->column_count; i++)
+		if (strcmp(bb_column_name(tracked, i), command->name) == 0)
+			ereport(ERROR,
+					errcode(drops ? ERRCODE_DEPENDENT_OBJECTS_STILL_EXIST
+								  : ERRCODE_FEATURE_NOT_SUPPORTED),
+					errmsg("cannot %s column \"%s\", because it is tracked",
+						   drops ? "drop" : "alter the type of", command->name),
+					errhint("Call audience_track without it first, or audience_untrack."));
+}
+
 static void
 before_alter(const AlterTableStmt *alter)
 {
-	Oid table = RangeVarGetRelid(alter->relation, NoLock, true);
+	Oid relation = bb_lock_named(alter->relation, AlterTableGetLockLevel(alter->cmds), false);
+	ListCell *each;
+	ListCell *user;
+
+	remember_sources((const Node *) alter);
+	foreach (each, OidIsValid(relation) ? alter->cmds : NIL)
+	{
+		const AlterTableCmd *command = lfirst(each);
+		AlterTableType kind = command->subtype;
+
+		if (kind == AT_AlterColumnType ||
+			(kind == AT_DropColumn && command->behavior != DROP_CASCADE))
+			keep_column(relation, command);
+		foreach (user, bb_active_among(bb_users_of(relation)))
+			if (unfits(command, relation, lfirst(user)))
+				bb_mark_source(lfirst(user), BB_MARK_STALE,
+							   "The tables that hold them have been altered.");
+	}
+}
+
+static void
+before_index(const IndexStmt *index)
+{
+	Oid table = RangeVarGetRelid(index->relation, NoLock, true);
+	bool is_plain = index->whereClause == NULL && strcmp(index->accessMethod, "btree") == 0;
 	ListCell *each;
 
-	remember_sources((const Node *) alter, false);
-	if (!OidIsValid(table) || !bb_owns_relation(table))
-		return;
-	foreach (each, alter->cmds)
-		if (lfirst_node(AlterTableCmd, each)->subtype == AT_ChangeOwner)
-			change_owner(table,
-						 get_rolespec_oid(lfirst_node(AlterTableCmd, each)->newowner, false));
+	foreach (each, index->indexParams)
+		is_plain &= lfirst_node(IndexElem, each)->expr == NULL;
+	if (!is_plain && bb_is_our_table(table))
+		bb_refuse_index(table);
+}
+
+/* Under another name it would do nothing, and it could be given the old one again. */
+static void
+before_rename(const RenameStmt *rename)
+{
+	if (rename->renameType == OBJECT_TRIGGER && bb_is_trigger_name(rename->subname) &&
+		bb_trigger_state(RangeVarGetRelid(rename->relation, NoLock, true), rename->subname,
+						 "audience_trigger", NULL) != 0)
+		ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+				errmsg("cannot rename trigger \"%s\", which tracking needs", rename->subname));
 }
 
 static void
 partition_came(Oid partition, bool has_rows)
 {
-	List *sources = active_over(get_partition_parent(partition, true));
+	List *sources = bb_active_among(bb_tracked_over(get_partition_parent(partition, true)));
 	List *tables = sources != NIL ? find_all_inheritors(partition, NoLock, NULL) : NIL;
 
 	bb_add_triggers(tables, sources);
 	check_fitness(sources, tables);
 	if (has_rows)
-		count_tables(sources, tables, 1);
+		bb_count_tables(sources, tables, 1);
 }
 
 static void
 partition_went(Oid parent, Oid partition)
 {
-	List *sources = active_over(parent);
+	List *sources = bb_active_among(bb_tracked_over(parent));
 
 	if (sources == NIL)
 		return;
 
 	List *tables = find_all_inheritors(partition, AccessExclusiveLock, NULL);
 
-	count_tables(sources, tables, -1);
+	bb_count_tables(sources, tables, -1);
 	bb_remove_triggers(tables);
 }
 
@@ -301,9 +284,7 @@ silences_our_triggers(const AlterTableCmd *command)
 		case AT_EnableTrig:
 		case AT_EnableReplicaTrig:
 		case AT_DisableTrig:
-			return strcmp(command->name, BB_ROW_TRIGGER) == 0 ||
-				   strcmp(command->name, BB_STATEMENT_TRIGGER) == 0 ||
-				   strcmp(command->name, BB_TRUNCATE_TRIGGER) == 0;
+			return bb_is_trigger_name(command->name);
 		case AT_EnableTrigAll:
 		case AT_DisableTrigAll:
 		case AT_EnableTrigUser:
@@ -312,12 +293,6 @@ silences_our_triggers(const AlterTableCmd *command)
 		default:
 			return false;
 	}
-}
-
-static Node *
-all_expressions(const BbTracked *tracked)
-{
-	return (Node *) list_make2(tracked->expressions, tracked->filter);
 }
 
 /* Altering a parent rewrites its partitions too, and those can be sources of their own. */
@@ -335,7 +310,8 @@ column_rewritten(Oid table, const char *name)
 		if (!list_member_oid(tables, tracked->table) &&
 			!list_member_oid(get_partition_ancestors(table), tracked->table))
 			continue;
-		foreach (column, pull_var_clause(all_expressions(tracked), 0))
+		foreach (column,
+				 pull_var_clause((Node *) list_make2(tracked->expressions, tracked->filter), 0))
 			if (lfirst_node(Var, column)->varattno == get_attnum(tracked->table, name))
 				bb_mark_source(tracked, BB_MARK_STALE, "A column has been given a new expression.");
 	}
@@ -358,38 +334,28 @@ after_alter(const AlterTableStmt *alter)
 		else if (kind == AT_DetachPartition || kind == AT_DetachPartitionFinalize)
 			partition_went(table, named_partition(command));
 		else if (silences_our_triggers(command))
-			mark_stale(bb_tracked_over(table), "The triggers of its table have been switched off.");
+			bb_mark_stale(bb_tracked_over(table),
+						  "The triggers of its table have been switched off.");
 		else if (kind == AT_SetLogged || kind == AT_SetUnLogged)
 			check_fitness(bb_tracked_over(table), list_make1_oid(table));
 		else if (bb_sets_expression(command))
 			column_rewritten(table, command->name);
-		else if (kind == AT_EnableRowSecurity)
+		else if (kind == AT_EnableRowSecurity || kind == AT_DisableRowSecurity)
 			foreach (source, bb_tracked_over(table))
-				bb_guard_like_table(lfirst(source));
+				bb_guard_like_table(lfirst(source), true);
 	}
 }
 
-static Oid
-created_relation(const RangeVar *name)
-{
-	return get_relname_relid(name->relname, RangeVarGetCreationNamespace(name));
-}
-
-/* With IF NOT EXISTS, the table may be an old one. */
 static void
-after_create_table(const CreateStmt *create)
+after_create_tables(void)
 {
-	Oid table = create->partbound != NULL ? created_relation(create->relation) : InvalidOid;
+	ListCell *each;
 
-	if (!OidIsValid(table) || !get_rel_relispartition(table))
-		return;
-
-	Relation relation = table_open(table, AccessShareLock);
-	bool is_new = relation->rd_createSubid != InvalidSubTransactionId;
-
-	table_close(relation, NoLock);
-	if (is_new)
-		partition_came(table, false);
+	foreach (each, objects_of_command(RelationRelationId))
+		if (get_rel_relispartition(lfirst_oid(each)) &&
+			get_rel_relkind(lfirst_oid(each)) != RELKIND_INDEX &&
+			get_rel_relkind(lfirst_oid(each)) != RELKIND_PARTITIONED_INDEX)
+			partition_came(lfirst_oid(each), false);
 }
 
 /* A restore has come to a source's triggers. If that has no rows, the dump may have had no data. */
@@ -399,8 +365,10 @@ after_create_trigger(const CreateTrigStmt *create)
 	Oid table = RangeVarGetRelid(create->relation, NoLock, true);
 	ListCell *each;
 
-	if (strcmp(create->trigname, BB_STATEMENT_TRIGGER) != 0 || !OidIsValid(table) ||
-		!bb_owns_relation(table))
+	if (create->replace && bb_is_trigger_name(create->trigname))
+		bb_mark_stale(bb_tracked_over(table), "A trigger of tracking has been replaced.");
+	if (create->replace || strcmp(create->trigname, BB_STATEMENT_TRIGGER) != 0 ||
+		!OidIsValid(table) || !bb_owns_relation(table))
 		return;
 	foreach (each, bb_tracked_over(table))
 	{
@@ -416,9 +384,8 @@ after_create_trigger(const CreateTrigStmt *create)
 }
 
 static void
-after_replace_view(const ViewStmt *create)
+after_replace_view(Oid view)
 {
-	Oid view = created_relation(create->view);
 	ListCell *each;
 
 	foreach (each, bb_all_tracked())
@@ -430,44 +397,43 @@ after_replace_view(const ViewStmt *create)
 	}
 }
 
-typedef struct FunctionName
-{
-	const char *name;
-	Oid schema;
-} FunctionName;
-
-static bool
-has_name(Oid function, void *wanted)
-{
-	return get_func_namespace(function) == ((FunctionName *) wanted)->schema &&
-		   strcmp(get_func_name(function), ((FunctionName *) wanted)->name) == 0;
-}
-
-static bool
-calls_function(Node *node, void *name)
-{
-	return node != NULL && (check_functions_in_node(node, has_name, name) ||
-							expression_tree_walker(node, calls_function, name));
-}
-
 static void
-after_replace_function(const CreateFunctionStmt *create)
+after_change_function(void)
 {
-	char *name;
-	Oid schema = QualifiedNameGetCreationNamespace(create->funcname, &name);
+	ListCell *function;
 	ListCell *each;
 
-	foreach (each, bb_all_tracked())
-		if (calls_function(all_expressions(lfirst(each)), &(FunctionName){name, schema}))
-			bb_mark_source(lfirst(each), BB_MARK_STALE,
-						   "A function that its view calls has been replaced.");
+	foreach (function, objects_of_command(ProcedureRelationId))
+	{
+		bb_lock_function(lfirst_oid(function), RowExclusiveLock);
+		foreach (each, bb_all_tracked())
+			if (list_member_oid(bb_tracked_functions(lfirst(each)), lfirst_oid(function)))
+				bb_mark_source(lfirst(each), BB_MARK_STALE,
+							   "A function that its view calls has been changed.");
+	}
+}
+
+static bool
+changes_results(const AlterFunctionStmt *alter)
+{
+	ListCell *each;
+
+	foreach (each, alter->actions)
+	{
+		const char *action = lfirst_node(DefElem, each)->defname;
+
+		if (strcmp(action, "cost") != 0 && strcmp(action, "parallel") != 0 &&
+			strcmp(action, "leakproof") != 0)
+			return true;
+	}
+	return false;
 }
 
 /* The objects work in any schema, but would go with the old one if it were dropped. */
 static void
 after_move(const AlterObjectSchemaStmt *move)
 {
-	Oid schema = get_namespace_oid(move->newschema, false);
+	Oid schema = get_namespace_oid(move->newschema, true);
 	const BbTracked *tracked =
 		bb_tracked_source(get_relname_relid(move->relation->relname, schema));
 
@@ -483,40 +449,55 @@ after_move(const AlterObjectSchemaStmt *move)
 						  get_rel_namespace(((BbTracked *) lfirst(each))->source) !=
 							  get_rel_namespace(tracked->dictionary);
 	for (size_t i = 0; i < lengthof(objects) - !has_dictionary; i++)
-		if (!OidIsValid(get_relname_relid(get_rel_name(objects[i]), schema)))
-			bb_run_ddl("ALTER TABLE %s SET SCHEMA %s", bb_qualified_name(objects[i]),
-					   quote_identifier(move->newschema));
+		bb_move_object(objects[i], schema);
 }
 
 static void
 before_command(const Node *command)
 {
-	if (bb_all_tracked() == NIL)
-		return;
+	bb_watch_drops();
 	if (IsA(command, DropStmt))
-		before_drop((const DropStmt *) command);
+	{
+		List *relations = bb_lock_dropped((const DropStmt *) command);
+
+		remember_sources(command);
+		bb_before_drop((const DropStmt *) command, relations);
+	}
 	else if (IsA(command, DropOwnedStmt))
-		remember_sources(command, true);
+		remember_sources(command);
 	else if (IsA(command, AlterTableStmt))
 		before_alter((const AlterTableStmt *) command);
+	else if (IsA(command, IndexStmt))
+		before_index((const IndexStmt *) command);
+	else if (IsA(command, RenameStmt))
+		before_rename((const RenameStmt *) command);
 }
 
 static void
 after_command(const Node *command)
 {
-	see_what_went(command);
-	if (bb_all_tracked() == NIL)
+	const ViewStmt *view = (const ViewStmt *) command;
+	const RuleStmt *rule = (const RuleStmt *) command;
+
+	see_what_changed(command);
+	if (IsA(command, CreateFunctionStmt) ? ((const CreateFunctionStmt *) command)->replace
+										 : IsA(command, AlterFunctionStmt) &&
+											   changes_results((const AlterFunctionStmt *) command))
+		after_change_function();
+	else if (bb_all_tracked() == NIL)
 		return;
-	if (IsA(command, AlterTableStmt))
+	else if (IsA(command, AlterTableStmt))
 		after_alter((const AlterTableStmt *) command);
-	else if (IsA(command, CreateStmt))
-		after_create_table((const CreateStmt *) command);
+	else if (IsA(command, CreateSchemaStmt) ||
+			 (IsA(command, CreateStmt) && ((const CreateStmt *) command)->partbound != NULL))
+		after_create_tables();
 	else if (IsA(command, CreateTrigStmt))
 		after_create_trigger((const CreateTrigStmt *) command);
-	else if (IsA(command, ViewStmt) && ((const ViewStmt *) command)->replace)
-		after_replace_view((const ViewStmt *) command);
-	else if (IsA(command, CreateFunctionStmt) && ((const CreateFunctionStmt *) command)->replace)
-		after_replace_function((const CreateFunctionStmt *) command);
+	else if (IsA(command, ViewStmt) && view->replace)
+		after_replace_view(
+			get_relname_relid(view->view->relname, RangeVarGetCreationNamespace(view->view)));
+	else if (IsA(command, RuleStmt) && rule->event == CMD_SELECT)
+		after_replace_view(RangeVarGetRelid(rule->relation, NoLock, true));
 	else if (IsA(command, AlterObjectSchemaStmt) &&
 			 ((const AlterObjectSchemaStmt *) command)->relation != NULL)
 		after_move((const AlterObjectSchemaStmt *) command);

@@ -59,7 +59,7 @@ sum_within(Counting *counting, const BbCounts *layer)
 
 	bb_bsi_open(&bsi, &layer->map);
 	if (bsi.count > MOST_PROBES || bsi.count == 0 ||
- (layer->shape == 0 && bsi.ids.source.size < 2 * bsi.count))
+		(layer->shape == 0 && bsi.ids.source.size < 2 * bsi.count))
 	{
 		bb_reader_open(&within, &counting->within);
 		return layer->shape == 0 ? count_within(counting, &bsi.ids.source)

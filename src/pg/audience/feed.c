@@ -7,10 +7,10 @@
 #include "miscadmin.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
-#include "optimizer/clauses.h"
 #include "optimizer/optimizer.h"
 #include "rewrite/rewriteHandler.h"
 #include "storage/bufmgr.h"
+#include "utils/datum.h"
 #include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
@@ -18,8 +18,7 @@
 #include "utils/timestamp.h"
 
 #include "pg/attached.h"
-#include "pg/audience/names.h"
-#include "pg/bitmap/arguments.h"
+#include "pg/audience/keys.h"
 
 #define MAX_TAG_VALUES 50000
 
@@ -55,15 +54,39 @@ map_columns(Node *node, Mapping *mapping)
 	return (Node *) makeVar(1, number, old->vartype, old->vartypmod, old->varcollid, 0);
 }
 
-/* Casts to a domain run its checks, which the server's tests of an expression do not look into. */
 static bool
-has_function(Node *node, void *unused)
+can_fail(Oid function, void *unused)
 {
-	if (node != NULL && IsA(node, CoerceToDomain))
-		return true;
-	if (node != NULL && IsA(node, FuncExpr))
-		return true;
-	return expression_tree_walker(node, has_function, NULL);
+	return function >= FirstNormalObjectId || !get_func_leakproof(function);
+}
+
+/* Anything but comparisons by the server's own functions, which neither fail nor need rights. */
+static bool
+runs_code(Node *node, void *unused)
+{
+	if (node == NULL)
+		return false;
+	switch (nodeTag(node))
+	{
+		case T_List:
+		case T_Var:
+		case T_Const:
+		case T_RelabelType:
+		case T_CollateExpr:
+		case T_BoolExpr:
+		case T_NullTest:
+		case T_BooleanTest:
+		case T_CaseExpr:
+		case T_CaseTestExpr:
+		case T_CoalesceExpr:
+		case T_OpExpr:
+		case T_DistinctExpr:
+		case T_ScalarArrayOpExpr:
+			return check_functions_in_node(node, can_fail, NULL) ||
+				   expression_tree_walker(node, runs_code, NULL);
+		default:
+			return true;
+	}
 }
 
 BbFeed *
@@ -80,7 +103,7 @@ bb_feed_create(BbTracked *tracked, Relation table)
 	feed->tracked = tracked;
 	feed->expressions = linitial((List *) all);
 	feed->filter = lsecond((List *) all);
-	feed->runs_code = has_function(all, NULL) || contain_leaked_vars(all);
+	feed->runs_code = runs_code(all, NULL);
 	foreach (each, pull_var_clause(all, 0))
 	{
 		AttrNumber number = lfirst_node(Var, each)->varattno;
@@ -145,6 +168,31 @@ bb_run_as_owner(const BbTracked *tracked, void (*job)(void *), void *argument, b
 	return error;
 }
 
+/* A deadlock, a lock timeout, or a lack of memory or disk. */
+static bool
+is_passing(int code)
+{
+	int kind = ERRCODE_TO_CATEGORY(code);
+
+	return kind == ERRCODE_TRANSACTION_ROLLBACK || kind == ERRCODE_INSUFFICIENT_RESOURCES ||
+		   kind == ERRCODE_SYSTEM_ERROR || code == ERRCODE_LOCK_NOT_AVAILABLE;
+}
+
+/* Its message can quote a column that readers of a view may not see, so only the log has that. */
+void
+bb_give_up(const BbTracked *tracked, ErrorData *error)
+{
+	if (is_passing(error->sqlerrcode))
+		ReThrowError(error);
+	ereport(LOG_SERVER_ONLY, errcode(error->sqlerrcode),
+			errmsg("the audiences of \"%s\" are now out of date: %s", get_rel_name(tracked->source),
+				   error->message));
+	bb_mark_source(tracked, BB_MARK_STALE,
+				   psprintf("A change could not be counted, because of an error with SQLSTATE %s, "
+							"which is in the server's log.",
+							unpack_sql_state(error->sqlerrcode)));
+}
+
 static ExprState *
 prepare(Node *expression)
 {
@@ -152,32 +200,33 @@ prepare(Node *expression)
 }
 
 void
-bb_feeding_begin(BbFeeding *feeding, const BbFeed *feed, CommandId command)
+bb_feeding_begin(BbFeeding *feeding, const BbFeed *feed)
 {
 	const BbTracked *tracked = feed->tracked;
 	int count = tracked->column_count;
 
 	*feeding = (BbFeeding){feed, CreateStandaloneExprContext(), palloc(count * sizeof(void *)),
-						   feed->filter != NULL ? prepare(feed->filter) : NULL, .command = command};
+						   feed->filter != NULL ? prepare(feed->filter) : NULL};
 	for (int i = 0; i < count; i++)
 	{
 		Node *expression = list_nth(feed->expressions, i);
 
 		feeding->columns[i] = IsA(expression, Var) ? NULL : prepare(expression);
 	}
-	for (size_t i = 0; i < lengthof(feeding->rows); i++)
-		feeding->rows[i] = (BbRow){.values = palloc(count * sizeof(Datum)), .nulls = palloc(count)};
-	if (OidIsValid(tracked->dictionary) &&
-		!bb_dictionary_open(&feeding->dictionary, tracked->dictionary,
-							command == InvalidCommandId ? AccessShareLock : RowExclusiveLock))
-		bb_out_of_date(tracked, "The dictionary of its keys has been altered.");
 }
 
 void
 bb_feeding_end(BbFeeding *feeding)
 {
-	bb_table_close(&feeding->dictionary);
 	FreeExprContext(feeding->context, true);
+}
+
+BbRow
+bb_new_row(const BbTracked *tracked, int sign)
+{
+	Datum *values = palloc(tracked->column_count * (sizeof(Datum) + sizeof(bool)));
+
+	return (BbRow){0, sign, true, values, (bool *) (values + tracked->column_count)};
 }
 
 static inline void
@@ -185,8 +234,8 @@ evaluate(BbFeeding *feeding, TupleTableSlot *slot, int column, BbRow *row)
 {
 	if (feeding->columns[column] != NULL)
 	{
-		row->values[column] =
-			ExecEvalExpr(feeding->columns[column], feeding->context, &row->nulls[column]);
+		row->values[column] = ExecEvalExprSwitchContext(feeding->columns[column], feeding->context,
+														&row->nulls[column]);
 		return;
 	}
 
@@ -197,36 +246,38 @@ evaluate(BbFeeding *feeding, TupleTableSlot *slot, int column, BbRow *row)
 }
 
 bool
-bb_feeding_row(BbFeeding *feeding, TupleTableSlot *slot, int number, int sign)
+bb_feeding_row(BbFeeding *feeding, TupleTableSlot *slot, BbRow *row)
 {
 	const BbTracked *tracked = feeding->feed->tracked;
-	Oid key_type = tracked->columns[0].type;
-	BbRow *row = &feeding->rows[number];
 	bool is_null;
 
 	slot_getsomeattrs(slot, feeding->feed->last_input);
 	feeding->context->ecxt_scantuple = slot;
 	if (feeding->filter != NULL &&
-		(!DatumGetBool(ExecEvalExpr(feeding->filter, feeding->context, &is_null)) || is_null))
+		(!DatumGetBool(ExecEvalExprSwitchContext(feeding->filter, feeding->context, &is_null)) ||
+		 is_null))
 		return false;
 	evaluate(feeding, slot, 0, row);
 	if (row->nulls[0])
 		return false;
 	for (int i = 1; i < tracked->column_count; i++)
 		evaluate(feeding, slot, i, row);
-	row->sign = sign;
-	row->whole = true;
-	if (feeding->dictionary.relation == NULL)
-		row->id = bb_datum_id(row->values[0], key_type == INT2OID	? 2
-											  : key_type == INT4OID ? 4
-																	: 8);
-	else if (feeding->command != InvalidCommandId)
-		row->id = bb_dictionary_add(&feeding->dictionary, bb_key_text(key_type, row->values[0]),
-									feeding->command);
-	else if (!bb_dictionary_id(&feeding->dictionary, bb_key_text(key_type, row->values[0]),
-							   &row->id))
-		row->id = 0;
 	return true;
+}
+
+void
+bb_feeding_keep(const BbFeeding *feeding, BbRow *row)
+{
+	const BbTracked *tracked = feeding->feed->tracked;
+	int16 length;
+	bool by_value;
+
+	for (int i = 0; i < tracked->column_count; i++)
+		if (feeding->columns[i] != NULL && !row->nulls[i])
+		{
+			get_typlenbyval(tracked->columns[i].type, &length, &by_value);
+			row->values[i] = datumCopy(row->values[i], by_value, length);
+		}
 }
 
 void
@@ -253,21 +304,29 @@ typedef struct Pass
 } Pass;
 
 static void
-check_value_counts(const BbTally *tally)
+check_values(BbTally *tally)
 {
+	ListCell *each;
+
 	for (int i = 1; i < tally->tracked->column_count; i++)
+	{
 		if (list_length(tally->values[i]) > MAX_TAG_VALUES)
 			ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
 					errmsg("tag \"%s\" has too many distinct values",
 						   bb_column_name(tally->tracked, i)),
 					errdetail("The limit is %d.", MAX_TAG_VALUES),
 					errhint("Make it a measure, or track a view that groups its values."));
+		foreach (each, tally->tracked->columns[i].is_measure ? tally->values[i] : NIL)
+			if (!bb_has_sums(tally, lfirst(each)))
+				bb_unfit_measure(tally->tracked, i, NULL);
+	}
 }
 
 static void
 check_progress(Pass *pass, const TupleTableSlot *slot)
 {
-	check_value_counts(pass->how->tally);
+	if (pass->how->is_limited)
+		check_values(pass->how->tally);
 	if (!TimestampDifferenceExceeds(pass->reported, GetCurrentTimestamp(), REPORT_EVERY_MS))
 		return;
 	pass->reported = GetCurrentTimestamp();
@@ -291,32 +350,69 @@ shows_same_rows(Relation table, TupleTableSlot *slot, Snapshot later)
 	return same;
 }
 
+static _Noreturn void
+refuse_view(const BbTracked *tracked)
+{
+	const char *part = contain_mutable_functions(tracked->filter) ? "Its WHERE clause" : NULL;
+
+	for (int i = 0; part == NULL && i < tracked->column_count; i++)
+		if (contain_mutable_functions(list_nth(tracked->expressions, i)))
+			part = psprintf("Column \"%s\"", bb_column_name(tracked, i));
+	ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+			errmsg("cannot track view \"%s\"", get_rel_name(tracked->source)),
+			part != NULL ? errdetail("%s is not immutable.", part)
+						 : errdetail("It uses a system column or a whole row."),
+			part != NULL
+				? errhint("For a month of a timestamptz, write date_trunc('month', at AT TIME ZONE "
+						  "'UTC')::date. For \"recent\", compare dates in the formula. An enum "
+						  "needs no cast.")
+				: 0);
+}
+
+static void
+describe_row(void *argument)
+{
+	const TupleTableSlot *slot = argument;
+
+	errcontext("counting the row at (%u,%u) of \"%s\", with only pg_catalog on the search path",
+			   ItemPointerGetBlockNumber(&slot->tts_tid),
+			   ItemPointerGetOffsetNumber(&slot->tts_tid), get_rel_name(slot->tts_tableOid));
+}
+
 static void
 scan_table(Pass *pass, Relation table)
 {
 	BbScanning *how = pass->how;
 	const BbFeed *feed = bb_feed_create(pass->tracked, table);
+	BbRow row = bb_new_row(pass->tracked, how->sign);
 	BbFeeding feeding;
+	BbKeys keys;
 
 	if (feed == NULL)
-		ereport(
-			ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-			errmsg("cannot track view \"%s\"", get_rel_name(pass->tracked->source)),
-			errdetail("Its WHERE clause and tracked columns must be immutable, and use only the "
-					  "table's own columns."),
-			errhint("For a month of a timestamptz, write date_trunc('month', at AT TIME ZONE "
-					"'UTC')::date. For \"recent\", compare dates in the formula."));
-	bb_feeding_begin(&feeding, feed, how->store != NULL ? how->store->command : InvalidCommandId);
+		refuse_view(pass->tracked);
+	if (!bb_keys_open(&keys, pass->tracked,
+					  how->store != NULL ? how->store->command : InvalidCommandId))
+		bb_out_of_date(pass->tracked, BB_ALTERED_DICTIONARY);
+	bb_feeding_begin(&feeding, feed);
 
 	TupleTableSlot *slot = table_slot_create(table, NULL);
 	TableScanDesc rows = table_beginscan_strat(table, how->snapshot, 0, NULL, true, false);
+	ErrorContextCallback context = {error_context_stack, describe_row, slot};
 
 	while (table_scan_getnextslot(rows, ForwardScanDirection, slot))
 	{
 		MemoryContext caller = MemoryContextSwitchTo(feeding.context->ecxt_per_tuple_memory);
 
-		if (bb_feeding_row(&feeding, slot, 0, how->sign))
-			bb_tally_row(how->tally, &feeding.rows[0]);
+		error_context_stack = &context;
+
+		bool counts = bb_feeding_row(&feeding, slot, &row);
+
+		error_context_stack = context.previous;
+		if (counts)
+		{
+			row.id = bb_key_id(&keys, row.values[0]);
+			bb_tally_row(how->tally, &row);
+		}
 		MemoryContextSwitchTo(caller);
 		ResetExprContext(feeding.context);
 		if (++pass->rows % 256 != 0)
@@ -332,6 +428,7 @@ scan_table(Pass *pass, Relation table)
 		bb_note_outrun(pass->tracked);
 	ExecDropSingleTupleTableSlot(slot);
 	bb_feeding_end(&feeding);
+	bb_table_close(&keys.dictionary);
 }
 
 static void
@@ -353,9 +450,9 @@ scan_tables(void *argument)
 		pass->pages_done += RelationGetNumberOfBlocks((Relation) lfirst(each));
 		table_close(lfirst(each), NoLock);
 	}
-	if (pass->how->is_build)
-		check_value_counts(pass->how->tally);
-	else if (pass->how->store != NULL)
+	if (pass->how->is_limited)
+		check_values(pass->how->tally);
+	if (!pass->how->is_build && pass->how->store != NULL)
 		bb_store_save(pass->how->store, pass->how->tally, true);
 }
 

@@ -2,7 +2,6 @@
 #ifndef BB_AUDIENCE_FEED_H
 #define BB_AUDIENCE_FEED_H
 
-#include "pg/audience/keys.h"
 #include "pg/audience/store.h"
 
 #include "nodes/execnodes.h"
@@ -24,9 +23,6 @@ typedef struct BbFeeding
 	ExprContext *context;
 	ExprState **columns; /* NULL for one that is simply the table's */
 	ExprState *filter;
-	BbTable dictionary;
-	CommandId command; /* for new keys; with InvalidCommandId they all get the id 0 */
-	BbRow rows[2];
 } BbFeeding;
 
 /* NULL if the source's expressions are not immutable, or use more than the table's columns. */
@@ -39,14 +35,23 @@ extern BbFeed *bb_feed_create(BbTracked *tracked, Relation table);
 extern ErrorData *bb_run_as_owner(const BbTracked *tracked, void (*job)(void *), void *argument,
 								  bool softly);
 
-extern void bb_feeding_begin(BbFeeding *feeding, const BbFeed *feed, CommandId command);
+/* Mark the sets as stale because of such an error; or raise it, if trying again could succeed. */
+extern void bb_give_up(const BbTracked *tracked, ErrorData *error);
+
+extern void bb_feeding_begin(BbFeeding *feeding, const BbFeed *feed);
 extern void bb_feeding_end(BbFeeding *feeding);
 
+/* With room for the source's columns. */
+extern BbRow bb_new_row(const BbTracked *tracked, int sign);
+
 /*
- * Set one of the two rows; false if the source does not have it. Both last until the context is
- * reset, which must be the current memory context.
+ * Set the row's values, but not its id; false if the source does not have it. Those that are
+ * computed last until the context is reset.
  */
-extern bool bb_feeding_row(BbFeeding *feeding, TupleTableSlot *slot, int number, int sign);
+extern bool bb_feeding_row(BbFeeding *feeding, TupleTableSlot *slot, BbRow *row);
+
+/* Copy the computed values into the current memory context. */
+extern void bb_feeding_keep(const BbFeeding *feeding, BbRow *row);
 
 /* Keep a tally within maintenance_work_mem, by moving layers to the store unless that is NULL. */
 extern void bb_keep_tally_small(BbTally *tally, BbStore *store, bool with_change);
@@ -57,7 +62,8 @@ typedef struct BbScanning
 	BbStore *store; /* NULL to write nothing */
 	Snapshot snapshot;
 	int sign;
-	bool is_build; /* so it reports its progress, and limits the number of values */
+	bool is_build;	 /* so it reports its progress */
+	bool is_limited; /* it refuses values that it would not be worth keeping */
 } BbScanning;
 
 /* Count the rows of these tables. A store is left with all of them. */

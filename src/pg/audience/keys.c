@@ -9,6 +9,8 @@
 #include "utils/fmgroids.h"
 #include "utils/snapmgr.h"
 
+#include "pg/arguments.h"
+
 enum
 {
 	KEY_ID,
@@ -17,8 +19,7 @@ enum
 	KEY_COLUMNS
 };
 
-/* A key of this many bytes or more has its SHA-256 in hex as its handle, which no other key can be.
- */
+/* From this many bytes of UTF-8, a handle is the SHA-256 in hex, which no shorter key can be. */
 #define LONG_KEY 64
 
 bool
@@ -26,26 +27,39 @@ bb_dictionary_open(BbTable *dictionary, Oid relation, LOCKMODE lock)
 {
 	static const Oid types[KEY_COLUMNS] = {INT8OID, TEXTOID, TEXTOID};
 
-	return bb_table_open(dictionary, relation, lock, KEY_COLUMNS, types);
+	if (bb_table_open(dictionary, relation, lock, KEY_COLUMNS, types) &&
+		!RelationIsPermanent(dictionary->relation))
+		bb_table_close(dictionary);
+	return dictionary->relation != NULL;
 }
 
-text *
-bb_key_text(Oid type, Datum key)
+bool
+bb_keys_open(BbKeys *keys, const BbTracked *tracked, CommandId command)
 {
-	return type == UUIDOID ? cstring_to_text(DatumGetCString(DirectFunctionCall1(uuid_out, key)))
-						   : DatumGetTextPP(key);
+	*keys = (BbKeys){.type = tracked->columns[0].type, .command = command};
+	return !OidIsValid(tracked->dictionary) ||
+		   bb_dictionary_open(&keys->dictionary, tracked->dictionary,
+							  command == InvalidCommandId ? AccessShareLock : RowExclusiveLock);
+}
+
+/* A uuid is known by its text. */
+static Datum
+key_text(Oid type, Datum key)
+{
+	return type == UUIDOID
+			   ? CStringGetTextDatum(DatumGetCString(DirectFunctionCall1(uuid_out, key)))
+			   : PointerGetDatum(DatumGetTextPP(key));
 }
 
 static Datum
-handle_of(const text *key)
+handle_of(Datum key)
 {
-	if (VARSIZE_ANY_EXHDR(key) < LONG_KEY)
-		return PointerGetDatum(key);
+	const char *utf8 = bb_as_utf8(TextDatumGetCString(key));
 
-	Datum bytes = DirectFunctionCall2(pg_convert_to, PointerGetDatum(key),
-									  DirectFunctionCall1(namein, CStringGetDatum("UTF8")));
-
-	return DirectFunctionCall2(binary_encode, DirectFunctionCall1(sha256_bytea, bytes),
+	if (strlen(utf8) < LONG_KEY)
+		return key;
+	return DirectFunctionCall2(binary_encode,
+							   DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(utf8)),
 							   CStringGetTextDatum("hex"));
 }
 
@@ -121,13 +135,16 @@ lock_ids(const BbTable *dictionary, void (*act)(Oid, Oid, uint16, LOCKMODE))
 }
 
 int64
-bb_dictionary_add(BbTable *dictionary, const text *key, CommandId command)
+bb_dictionary_id(BbKeys *keys, Datum key)
 {
-	Datum values[KEY_COLUMNS] = {0, handle_of(key), PointerGetDatum(key)};
-	bool nulls[KEY_COLUMNS] = {false, false, VARSIZE_ANY_EXHDR(key) < LONG_KEY};
+	BbTable *dictionary = &keys->dictionary;
+	Datum whole = key_text(keys->type, key);
+	Datum values[KEY_COLUMNS] = {0, handle_of(whole), whole};
+	bool nulls[KEY_COLUMNS] = {false, false, values[KEY_HANDLE] == whole};
 	int64 id = 0;
 
-	if (look_up(dictionary, values[KEY_HANDLE], &id) == PRESENT)
+	if (look_up(dictionary, values[KEY_HANDLE], &id) == PRESENT ||
+		keys->command == InvalidCommandId)
 		return id;
 	lock_ids(dictionary, LockDatabaseObject);
 
@@ -136,15 +153,9 @@ bb_dictionary_add(BbTable *dictionary, const text *key, CommandId command)
 	id = presence == ABSENT ? next_id(dictionary) : id;
 	values[KEY_ID] = Int64GetDatum(id);
 	if (presence != PRESENT)
-		bb_table_insert(dictionary, values, nulls, command);
+		bb_table_insert(dictionary, values, nulls, keys->command);
 	lock_ids(dictionary, UnlockDatabaseObject);
 	return id;
-}
-
-bool
-bb_dictionary_id(const BbTable *dictionary, const text *key, int64 *id)
-{
-	return look_up(dictionary, handle_of(key), id) != ABSENT;
 }
 
 text *

@@ -14,16 +14,14 @@
 #include "pg/rows.h"
 #include "pg/storage/io.h"
 
-/* It has no relation if the key is an integer. */
-static BbTable
-dictionary_of(const BbTracked *tracked)
+static BbKeys
+keys_of(const BbTracked *tracked)
 {
-	BbTable dictionary = {0};
+	BbKeys keys;
 
-	if (OidIsValid(tracked->dictionary) &&
-		!bb_dictionary_open(&dictionary, tracked->dictionary, AccessShareLock))
-		bb_out_of_date(tracked, "The dictionary of its keys has been altered.");
-	return dictionary;
+	if (!bb_keys_open(&keys, tracked, InvalidCommandId))
+		bb_out_of_date(tracked, BB_ALTERED_DICTIONARY);
+	return keys;
 }
 
 static BbBuffer
@@ -48,7 +46,7 @@ bb_sql_audience_keys(PG_FUNCTION_ARGS)
 
 	bb_reading_begin(&reading, fcinfo);
 
-	BbTable dictionary = dictionary_of(reading.tracked);
+	BbTable dictionary = keys_of(reading.tracked).dictionary;
 	BbBuffer known = among_keys(&reading, &wanted);
 	BbSource set = bb_buffer_source(&known);
 	MemoryContext memory =
@@ -77,20 +75,14 @@ bb_sql_audience_keys(PG_FUNCTION_ARGS)
 }
 
 /* Keys are read from their text by the key's type, so any spelling of a uuid finds it. */
-static bool
-id_of(const BbTracked *tracked, const BbTable *dictionary, char *key, int64 *id)
+static int64
+id_of(BbKeys *keys, const char *key)
 {
-	if (dictionary->relation == NULL)
-	{
-		*id = DatumGetInt64(DirectFunctionCall1(int8in, CStringGetDatum(key)));
-		return true;
-	}
-
-	Oid type = tracked->columns[0].type;
-	Datum value = type == UUIDOID ? DirectFunctionCall1(uuid_in, CStringGetDatum(key))
-								  : CStringGetTextDatum(key);
-
-	return bb_dictionary_id(dictionary, bb_key_text(type, value), id);
+	if (keys->dictionary.relation == NULL)
+		return DatumGetInt64(DirectFunctionCall1(int8in, CStringGetDatum(key)));
+	return bb_dictionary_id(keys, keys->type == UUIDOID
+									  ? DirectFunctionCall1(uuid_in, CStringGetDatum(key))
+									  : CStringGetTextDatum(key));
 }
 
 BB_SQL_FUNCTION(bb_sql_audience_ids);
@@ -110,21 +102,19 @@ bb_sql_audience_ids(PG_FUNCTION_ARGS)
 	getTypeOutputInfo(ARR_ELEMTYPE(keys), &function, &flag);
 	fmgr_info(function, &output);
 
-	BbTable dictionary = dictionary_of(reading.tracked);
+	BbKeys known_keys = keys_of(reading.tracked);
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "bitbloom key", ALLOCSET_DEFAULT_SIZES);
 
 	for (bool is_null; array_iterate(each, &key, &is_null);)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(memory);
-		int64 id;
-		bool found =
-			!is_null && id_of(reading.tracked, &dictionary, OutputFunctionCall(&output, key), &id);
+		int64 id = is_null ? 0 : id_of(&known_keys, OutputFunctionCall(&output, key));
 
 		CHECK_FOR_INTERRUPTS();
 		MemoryContextSwitchTo(caller);
 		MemoryContextReset(memory);
-		if (found)
+		if (!is_null)
 			bb_fold_add_id(&ids, id);
 	}
 
@@ -132,7 +122,7 @@ bb_sql_audience_ids(PG_FUNCTION_ARGS)
 	BbSource set = bb_buffer_source(&all);
 	BbBuffer known = among_keys(&reading, &set);
 
-	bb_table_close(&dictionary);
+	bb_table_close(&known_keys.dictionary);
 	bb_reading_close(&reading);
 	return bb_buffer_datum(known);
 }

@@ -5,7 +5,9 @@
 #include "utils/lsyscache.h"
 
 #include "core/bitmap/formula.h"
+#include "core/bitmap/iterator.h"
 #include "pg/audience/names.h"
+#include "pg/audience/recall.h"
 #include "pg/bitmap/arguments.h"
 #include "pg/bsi/numerics.h"
 
@@ -29,6 +31,17 @@ count_of(const BbSource *set)
 	return reader.cardinality;
 }
 
+static _Noreturn void
+refuse_unfit(const BbReading *reading, int column, const BbSource *ids)
+{
+	BbIterator members;
+	int64_t first = 0;
+
+	bb_iterator_open(&members, ids);
+	bb_iterator_next(&members, &first);
+	bb_unfit_measure(reading->tracked, column, &(int64){first});
+}
+
 /* Those that any row has now. */
 static List *
 scales_of(BbReading *reading, int column)
@@ -50,12 +63,7 @@ scales_of(BbReading *reading, int column)
 			if (scale->base == NULL || ((BbSetLayer *) lfirst(layer))->size > scale->base->size)
 				scale->base = lfirst(layer);
 		if (scale->base == NULL || scale->base->sums == 0)
-			ereport(ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
-					errmsg("measure \"%s\" has a value that is out of range for type bsi",
-						   bb_column_name(reading->tracked, column)),
-					errdetail("It is NaN or infinity, or has more digits than bigint."),
-					errhint("Correct that row, or track a view that rounds the values or leaves "
-							"such ones out."));
+			refuse_unfit(reading, column, &scale->present);
 		scale->base_sums = bb_stored_open(scale->base->sums, BB_READ_BULK, NULL);
 		scales = lappend(scales, scale);
 	}
@@ -167,9 +175,8 @@ bb_build_measure(BbBuilder *builder, BbReading *reading, int column, const BbCon
 }
 
 /* A measure that is one stored layer is handed over as it is, and read only where it is needed. */
-BB_SQL_FUNCTION(bb_sql_audience_values);
-Datum
-bb_sql_audience_values(PG_FUNCTION_ARGS)
+static Datum
+values_of(PG_FUNCTION_ARGS)
 {
 	const char *name = NameStr(*PG_GETARG_NAME(1));
 	BbReading reading;
@@ -181,6 +188,7 @@ bb_sql_audience_values(PG_FUNCTION_ARGS)
 	if (column < 0 && (column = bb_find_column(reading.tracked, bb_folded_name(name), true)) < 0)
 		bb_not_tracked(reading.tracked, name, true);
 	bb_reading_want(&reading, column);
+	bb_reading_about(&reading, column);
 
 	List *scales = scales_of(&reading, column);
 	const Scale *first = scales != NIL ? linitial(scales) : NULL;
@@ -191,3 +199,5 @@ bb_sql_audience_values(PG_FUNCTION_ARGS)
 		return first->base->sums;
 	return bb_buffer_datum((BbBuffer){(uint8_t *) totals.data, totals.size, totals.size});
 }
+
+BB_SQL_RETURNING(bb_sql_audience_values, bb_recall(fcinfo, values_of));

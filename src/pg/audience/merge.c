@@ -39,6 +39,7 @@ typedef struct Merge
 	BbStore store;
 	BbTally *tally;
 	bool fully;
+	bool is_limited; /* of a build, as for its scan */
 } Merge;
 
 /* It is held until the transaction ends, since others would wait for the rows that it deletes. */
@@ -202,7 +203,7 @@ bb_merge_fully(BbTracked *tracked)
 }
 
 static bool
-is_due(const BbTracked *tracked)
+is_due(const BbTracked *tracked, uint64 patience)
 {
 	BbStore store;
 
@@ -214,25 +215,19 @@ is_due(const BbTracked *tracked)
 	BbPending pending = bb_store_changes(&store, &marks, NULL, false);
 
 	bb_store_close(&store);
-	return pending.changes >= marks.merge_at || pending.bulk_writes >= MOST_BULK_WRITES;
+	return pending.changes >= patience * marks.merge_at ||
+		   pending.bulk_writes >= patience * MOST_BULK_WRITES;
 }
 
 void
-bb_give_up(const BbTracked *tracked, const ErrorData *error)
-{
-	bb_mark_source(tracked, BB_MARK_STALE,
-				   psprintf("A change could not be counted: %s.", error->message));
-}
-
-void
-bb_merge_if_due(BbTracked *tracked)
+bb_merge_if_due(BbTracked *tracked, uint64 patience)
 {
 	Merge merge = {tracked};
 
-	if (!is_due(tracked) || !lock_merging(tracked, false))
+	if (!is_due(tracked, patience) || !lock_merging(tracked, false))
 		return;
 
-	const ErrorData *error = bb_run_as_owner(tracked, merge_changes, &merge, true);
+	ErrorData *error = bb_run_as_owner(tracked, merge_changes, &merge, true);
 
 	if (error != NULL)
 		ereport(LOG, errcode(error->sqlerrcode),
@@ -246,21 +241,12 @@ clear(Merge *merge)
 {
 	bb_store_clear(&merge->store);
 	catch_up(merge);
-	if (IsolationUsesXactSnapshot())
-	{
-		BbTableScan sets =
-			bb_table_scan(&merge->store.sets, NULL, 0, GetTransactionSnapshot(), false);
-		BbTableScan changes =
-			bb_table_scan(&merge->store.changes, NULL, 0, GetTransactionSnapshot(), false);
-		bool left = false;
-
-		while (bb_table_next(&sets) != NULL)
-			left = true;
-		while (bb_table_next(&changes) != NULL)
-			left = true;
-		if (left)
-			bb_note_outrun(merge->tracked);
-	}
+	if (IsolationUsesXactSnapshot() &&
+		(bb_table_finds(
+			 bb_table_scan(&merge->store.sets, NULL, 0, GetTransactionSnapshot(), false)) ||
+		 bb_table_finds(
+			 bb_table_scan(&merge->store.changes, NULL, 0, GetTransactionSnapshot(), false))))
+		bb_note_outrun(merge->tracked);
 	bb_store_mark(&merge->store, BB_MARK_BUILT, NULL);
 }
 
@@ -273,7 +259,8 @@ build(void *argument)
 	clear(merge);
 	catch_up(merge);
 
-	BbScanning scanning = {merge->tally, &merge->store, merge->store.snapshot, 1, true};
+	BbScanning scanning = {merge->tally, &merge->store,	   merge->store.snapshot, 1,
+						   true,		 merge->is_limited};
 
 	bb_scan_tables(merge->tracked, find_all_inheritors(merge->tracked->table, NoLock, NULL),
 				   &scanning);
@@ -283,9 +270,9 @@ build(void *argument)
 }
 
 void
-bb_build(BbTracked *tracked)
+bb_build(BbTracked *tracked, bool is_limited)
 {
-	Merge merge = {tracked, .fully = true};
+	Merge merge = {tracked, .fully = true, .is_limited = is_limited};
 
 	lock_merging(tracked, true);
 	bb_run_as_owner(tracked, build, &merge, false);
@@ -315,19 +302,23 @@ empty_sets(void *argument)
 	end(merge);
 }
 
+/* Where the job cannot be done, the sets give way. */
+static void
+do_or_give_up(BbTracked *tracked, void (*job)(void *), void *argument)
+{
+	ErrorData *error = NULL;
+
+	if (tracked->fault != NULL)
+		bb_mark_source(tracked, BB_MARK_STALE, tracked->fault);
+	else if ((error = bb_run_as_owner(tracked, job, argument, true)) != NULL)
+		bb_give_up(tracked, error);
+}
+
 void
 bb_empty_sets(BbTracked *tracked)
 {
-	Merge merge = {tracked};
-
-	if (tracked->fault != NULL)
-		return;
 	lock_merging(tracked, true);
-
-	const ErrorData *error = bb_run_as_owner(tracked, empty_sets, &merge, true);
-
-	if (error != NULL)
-		bb_give_up(tracked, error);
+	do_or_give_up(tracked, empty_sets, &(Merge){tracked});
 }
 
 typedef struct Partitions
@@ -355,18 +346,7 @@ count_partitions(void *argument)
 void
 bb_count_partitions(BbTracked *tracked, List *tables, int sign)
 {
-	Partitions job = {{tracked}, tables, sign};
-
-	if (tracked->fault != NULL)
-	{
-		bb_mark_source(tracked, BB_MARK_STALE, tracked->fault);
-		return;
-	}
-
-	const ErrorData *error = bb_run_as_owner(tracked, count_partitions, &job, true);
-
-	if (error != NULL)
-		bb_give_up(tracked, error);
+	do_or_give_up(tracked, count_partitions, &(Partitions){{tracked}, tables, sign});
 }
 
 bool
@@ -384,12 +364,7 @@ bb_has_no_rows(Oid table)
 		SnapshotData dirty;
 
 		InitDirtySnapshot(dirty);
-
-		BbTableScan scan = bb_table_scan(&leaf, NULL, 0, &dirty, false);
-
-		empty = bb_table_next(&scan) == NULL;
-		if (!empty)
-			systable_endscan(scan.scan);
+		empty = !bb_table_finds(bb_table_scan(&leaf, NULL, 0, &dirty, false));
 		bb_table_close(&leaf);
 	}
 	return empty;

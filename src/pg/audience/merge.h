@@ -11,13 +11,14 @@
 extern void bb_merge_fully(BbTracked *tracked);
 
 /*
- * For a transaction that is about to commit: fold in the changes if there are enough. It neither
- * waits nor fails.
+ * For a transaction that is about to commit: fold in the changes if there are this many times
+ * enough. It neither waits nor fails.
  */
-extern void bb_merge_if_due(BbTracked *tracked);
+extern void bb_merge_if_due(BbTracked *tracked, uint64 patience);
 
-/* Count the source afresh. The caller keeps writers out. */
-extern void bb_build(BbTracked *tracked);
+/* Count the source afresh. The caller keeps writers out. A rebuild has no limits: it must mend any
+ * source. */
+extern void bb_build(BbTracked *tracked, bool is_limited);
 
 /* For a source that has no rows. Its values stay known. */
 extern void bb_empty_sets(BbTracked *tracked);
@@ -26,8 +27,5 @@ extern void bb_empty_sets(BbTracked *tracked);
 extern void bb_count_partitions(BbTracked *tracked, List *tables, int sign);
 
 extern bool bb_has_no_rows(Oid table);
-
-/* Mark the sets as stale, because of this error. */
-extern void bb_give_up(const BbTracked *tracked, const ErrorData *error);
 
 #endif

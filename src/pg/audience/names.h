@@ -35,6 +35,14 @@ bb_is_integer_type(Oid type)
 	return type == INT2OID || type == INT4OID || type == INT8OID;
 }
 
+static inline int64
+bb_integer_of(Oid type, Datum value)
+{
+	return type == INT2OID	 ? DatumGetInt16(value)
+		   : type == INT4OID ? DatumGetInt32(value)
+							 : DatumGetInt64(value);
+}
+
 /* NULL if the column's type suits its part; else what to do about it. */
 extern const char *bb_type_hint(const BbColumn *column, bool is_key);
 

@@ -115,11 +115,24 @@ bb_reading_state(BbReading *reading, BbTracked *tracked)
 	if (reading->marks.stale != NULL || fault != NULL)
 		return reading->marks.stale != NULL ? reading->marks.stale : fault;
 	if (reading->marks.built || latest_marks(reading).built)
-		return NULL;
+		return bb_store_is_whole(&reading->store)
+				   ? NULL
+				   : "Its sets were restored, but their pending changes were not.";
 
 	/* A crash empties unlogged sets along with their source, and takes the mark too. */
 	reading->marks.built = !RelationIsPermanent(reading->store.sets.relation);
 	return reading->marks.built ? NULL : "The source's rows were restored, but its sets were not.";
+}
+
+bool
+bb_reading_renew(BbReading *reading)
+{
+	if (IsolationUsesXactSnapshot() || IsInParallelMode())
+		return false;
+	UnregisterSnapshot(reading->renewed);
+	reading->store.snapshot = reading->renewed = RegisterSnapshot(GetLatestSnapshot());
+	reading->marks = bb_store_marks(&reading->store);
+	return true;
 }
 
 const char *
@@ -127,13 +140,16 @@ bb_reading_open(BbReading *reading, BbTracked *tracked)
 {
 	const char *fault = bb_reading_state(reading, tracked);
 
+	/* The statement has waited for the sets to be made anew, so it reads as if it began now. */
+	if (fault == NULL && !reading->marks.built && bb_reading_renew(reading))
+		fault = reading->marks.stale;
 	if (fault != NULL)
 		return fault;
 	if (!reading->marks.built)
 		ereport(ERROR, errcode(ERRCODE_OBJECT_NOT_IN_PREREQUISITE_STATE),
 				errmsg("\"%s\" was not yet tracked in this way when the snapshot was taken",
 					   get_rel_name(tracked->source)),
-				errhint("Read its audiences in a new statement, or a new transaction."));
+				errhint("Read its audiences in a new transaction."));
 	check_snapshot(reading);
 	return NULL;
 }
@@ -141,7 +157,31 @@ bb_reading_open(BbReading *reading, BbTracked *tracked)
 void
 bb_reading_close(BbReading *reading)
 {
+	if (reading->context.callback != NULL)
+		error_context_stack = reading->context.previous;
+	UnregisterSnapshot(reading->renewed);
 	bb_store_close(&reading->store);
+}
+
+static void
+describe_column(void *argument)
+{
+	const BbReading *reading = argument;
+
+	errcontext("%s \"%s\" of \"%s\"",
+			   reading->tracked->columns[reading->about].is_measure ? "measure" : "tag",
+			   bb_column_name(reading->tracked, reading->about),
+			   get_rel_name(reading->tracked->source));
+}
+
+void
+bb_reading_about(BbReading *reading, int column)
+{
+	reading->about = column;
+	if (reading->context.callback != NULL)
+		return;
+	reading->context = (ErrorContextCallback){error_context_stack, describe_column, reading};
+	error_context_stack = &reading->context;
 }
 
 void

@@ -15,6 +15,9 @@ typedef struct BbReading
 	BbTally *tally;
 	bool has_changes; /* the tally has those of the columns that are wanted */
 	int single;		  /* whether no key has two rows; -1 until that is asked */
+	Snapshot renewed; /* if it reads with one of its own */
+	ErrorContextCallback context;
+	int about;
 } BbReading;
 
 /* An expression over sets, being built in postfix order. */
@@ -36,6 +39,12 @@ extern const char *bb_reading_state(BbReading *reading, BbTracked *tracked);
 /* The same, but it raises an error if the snapshot is too old for them. */
 extern const char *bb_reading_open(BbReading *reading, BbTracked *tracked);
 extern void bb_reading_close(BbReading *reading);
+
+/* Under READ COMMITTED, before anything is read: go by the latest snapshot. False otherwise. */
+extern bool bb_reading_renew(BbReading *reading);
+
+/* Errors name this column from now on. */
+extern void bb_reading_about(BbReading *reading, int column);
 
 /* The source of the first argument, locked, if the user may read it. */
 extern BbTracked *bb_readable_arg(FunctionCallInfo fcinfo);

@@ -2,7 +2,9 @@
 #include "pg/audience/reading.h"
 
 #include "catalog/pg_inherits.h"
+#include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
 #include "utils/memutils.h"
@@ -32,13 +34,19 @@ static bool
 equals_recount(BbReading *reading)
 {
 	BbTracked *tracked = reading->tracked;
+	List *tables = find_all_inheritors(tracked->table, AccessShareLock, NULL);
+
+	/* A table that was truncated or rewritten while this waited is empty in the statement's
+	 * snapshot. */
+	bb_reading_renew(reading);
+
 	BbScanning recount = {bb_tally_create(tracked), NULL, reading->store.snapshot, 1, false};
 	MemoryContext memory =
 		AllocSetContextCreate(CurrentMemoryContext, "bitbloom check", ALLOCSET_DEFAULT_SIZES);
 	bool same = true;
 	ListCell *each;
 
-	bb_scan_tables(tracked, find_all_inheritors(tracked->table, AccessShareLock, NULL), &recount);
+	bb_scan_tables(tracked, tables, &recount);
 	bb_tally_seal_all(recount.tally);
 	for (int i = 1; i < tracked->column_count; i++)
 		bb_reading_want(reading, i);
@@ -128,8 +136,12 @@ bb_sql_audience_list_sources(PG_FUNCTION_ARGS)
 	foreach (each, bb_all_tracked())
 	{
 		Oid definition = ((BbTracked *) lfirst(each))->definition;
+		Oid source = ((BbTracked *) lfirst(each))->source;
+		bool is_gone = false;
 
-		LockRelationOid(((BbTracked *) lfirst(each))->source, AccessShareLock);
+		if (pg_class_aclcheck_ext(source, GetUserId(), ACL_SELECT, &is_gone) != ACLCHECK_OK)
+			continue;
+		LockRelationOid(source, AccessShareLock);
 		LockRelationOid(definition, AccessShareLock);
 
 		BbTracked *tracked = bb_tracked_by(definition);

@@ -6,10 +6,12 @@
 #include "utils/builtins.h"
 #include "utils/formatting.h"
 #include "utils/lsyscache.h"
+#include "utils/syscache.h"
 #include "utils/varlena.h"
 
 #include "core/bitmap/formula.h"
 #include "pg/audience/names.h"
+#include "pg/audience/recall.h"
 #include "pg/bitmap/words.h"
 #include "pg/storage/io.h"
 
@@ -109,12 +111,30 @@ is_within(const BbColumn *column, Datum value, const BbBound *bound, Datum end, 
 	return order == 0 ? bound->inclusive : (order > 0) == (side > 0);
 }
 
+/* Any text is the end of some range, so pasted quotes or spaces would silently give another. */
+static Datum
+read_end(const BbColumn *column, const BbBound *bound)
+{
+	if (bound->text == NULL)
+		return 0;
+
+	size_t length = strlen(bound->text);
+
+	if (!bound->quoted &&
+		(bb_first_sign(bound->text, length) != 0 || pg_strcasecmp(bound->text, "null") == 0))
+		ereport(ERROR, errcode(ERRCODE_INVALID_TEXT_REPRESENTATION),
+				errmsg("%s cannot be the end of a range", bb_quote(bound->text, length)),
+				errdetail("It is NULL, or has a sign or space that is not ASCII."),
+				errhint("If it is meant as text, put it in straight quotes."));
+	return read_as(column, bound->text);
+}
+
 static void
 build_range(Segment *segment, int number, const BbCondition *range)
 {
 	const BbColumn *column = &segment->reading.tracked->columns[number];
-	Datum lower = range->lower.text != NULL ? read_as(column, range->lower.text) : 0;
-	Datum upper = range->upper.text != NULL ? read_as(column, range->upper.text) : 0;
+	Datum lower = read_end(column, &range->lower);
+	Datum upper = read_end(column, &range->upper);
 	uint32 count = 0;
 	ListCell *each;
 
@@ -133,6 +153,15 @@ build_range(Segment *segment, int number, const BbCondition *range)
 	bb_build_operator(&segment->builder, BB_OR, count);
 }
 
+static bool
+is_unknown_label(const BbColumn *column, const char *text)
+{
+	return text != NULL && column->values->typtype == TYPTYPE_ENUM &&
+		   (strlen(text) >= NAMEDATALEN ||
+			!SearchSysCacheExists2(ENUMTYPOIDNAME, ObjectIdGetDatum(column->values->type_id),
+								   CStringGetDatum(text)));
+}
+
 static void
 build_term(Segment *segment, int number, const BbCondition *condition)
 {
@@ -145,10 +174,16 @@ build_term(Segment *segment, int number, const BbCondition *condition)
 				errmsg("column \"%s\" is not boolean, so it cannot stand alone",
 					   bb_column_name(segment->reading.tracked, number)),
 				errhint("Give it a value or a range, as in country:US or spend > 100."));
+	bb_reading_about(&segment->reading, number);
 	if (column->is_measure)
 		bb_build_measure(&segment->builder, &segment->reading, number, condition);
 	else if (is_range)
 		build_range(segment, number, condition);
+	else if (is_unknown_label(column, condition->value))
+	{
+		check_unknown(segment, number, condition);
+		bb_build_operator(&segment->builder, BB_OR, 0);
+	}
 	else
 	{
 		const BbValue *value = bb_reading_value(
@@ -213,5 +248,17 @@ evaluate_segment(FunctionCallInfo fcinfo, bool only_count)
 					  : bb_buffer_datum(bb_evaluate(bb_built(&segment.builder)));
 }
 
-BB_SQL_RETURNING(bb_sql_audience, evaluate_segment(fcinfo, false));
-BB_SQL_RETURNING(bb_sql_audience_cardinality, evaluate_segment(fcinfo, true));
+static Datum
+segment_set(PG_FUNCTION_ARGS)
+{
+	return evaluate_segment(fcinfo, false);
+}
+
+static Datum
+segment_count(PG_FUNCTION_ARGS)
+{
+	return evaluate_segment(fcinfo, true);
+}
+
+BB_SQL_RETURNING(bb_sql_audience, bb_recall(fcinfo, segment_set));
+BB_SQL_RETURNING(bb_sql_audience_cardinality, bb_recall(fcinfo, segment_count));

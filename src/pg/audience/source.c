@@ -24,13 +24,15 @@
 #include "utils/memutils.h"
 #include "utils/syscache.h"
 
-#include "pg/audience/names.h"
+#include "pg/audience/keys.h"
 #include "pg/catalog.h"
 #include "pg/planner/calls.h"
 
+const char *const bb_trigger_names[] = {BB_STATEMENT_TRIGGER, BB_TRUNCATE_TRIGGER, BB_ROW_TRIGGER};
+
 static Oid our_function;
 static List *cache; /* of BbTracked, in CacheMemoryContext */
-static uint64 version;
+static uint64 version = 1;
 
 static bool
 involves(const BbTracked *tracked, Oid relation)
@@ -138,12 +140,9 @@ bb_describe_column(AttrNumber number, Oid type, Oid collation, bool is_key, bool
 									  : column.is_array			  ? getBaseType(element)
 																  : type,
 									  TYPECACHE_HASH_PROC_FINFO | TYPECACHE_CMP_PROC_FINFO);
-
-	/* Enums and the reg types hash their OIDs, and a collation's library can change. */
-	column.hash_lasts =
-		column.values->typtype == TYPTYPE_BASE && column.values->typelem == InvalidOid &&
-		column.values->hash_proc != F_HASHOID &&
-		(!OidIsValid(column.collation) || get_collation_isdeterministic(column.collation));
+	column.is_exact_text =
+		(column.values->type_id == TEXTOID || column.values->type_id == VARCHAROID) &&
+		get_collation_isdeterministic(collation);
 	return column;
 }
 
@@ -207,6 +206,8 @@ definition_fault(const BbTracked *tracked)
 		return "The view and its table have different owners.";
 	if (OidIsValid(tracked->dictionary) && bb_owner_of(tracked->dictionary) != tracked->owner)
 		return "The dictionary of its keys belongs to another owner.";
+	if (get_rel_persistence(tracked->changes) != get_rel_persistence(tracked->sets))
+		return "The tables that hold them have been altered.";
 	for (int i = 0; i < tracked->column_count; i++)
 		if (bb_type_hint(&tracked->columns[i], i == 0) != NULL ||
 			OidIsValid(tracked->dictionary) == bb_is_integer_type(tracked->columns[0].type))
@@ -280,6 +281,18 @@ view_of_rule(Relation rules, Oid rule)
 	return view;
 }
 
+/* A copy of a definition would have its rows counted twice. */
+static bool
+is_copy(const BbTracked *tracked, const List *others)
+{
+	ListCell *each;
+
+	foreach (each, others)
+		if (((BbTracked *) lfirst(each))->sets == tracked->sets)
+			return true;
+	return false;
+}
+
 List *
 bb_all_tracked(void)
 {
@@ -303,7 +316,7 @@ bb_all_tracked(void)
 								 ? bb_tracked_by(view_of_rule(rules, user->objid))
 								 : NULL;
 
-		if (tracked != NULL)
+		if (tracked != NULL && !is_copy(tracked, found))
 			found = lappend(found, tracked);
 	}
 	systable_endscan(scan);
@@ -364,6 +377,67 @@ bb_need_tracked(Oid source, LOCKMODE lock)
 	return tracked;
 }
 
+static bool
+note_function(Oid function, void *functions)
+{
+	if (function >= FirstNormalObjectId)
+		*(List **) functions = list_append_unique_oid(*(List **) functions, function);
+	return false;
+}
+
+static bool
+note_functions(Node *node, void *functions)
+{
+	return node != NULL && (check_functions_in_node(node, note_function, functions) ||
+							expression_tree_walker(node, note_functions, functions));
+}
+
+List *
+bb_tracked_functions(const BbTracked *tracked)
+{
+	List *functions = NIL;
+
+	note_functions((Node *) list_make2(tracked->expressions, tracked->filter), &functions);
+	return functions;
+}
+
+/* Functions share a few locks, since one script can replace thousands. */
+void
+bb_lock_function(Oid function, LOCKMODE lock)
+{
+	LockDatabaseObject(ProcedureRelationId, function % 61, 1, lock);
+}
+
+/* REASSIGN OWNED can leave an owner with two. */
+Oid
+bb_dictionary_of(Oid owner)
+{
+	Oid oldest = InvalidOid;
+	ListCell *each;
+
+	foreach (each, bb_all_tracked())
+	{
+		const BbTracked *tracked = lfirst(each);
+		BbTable dictionary = {0};
+
+		if (tracked->owner == owner && bb_owner_of(tracked->dictionary) == owner &&
+			(!OidIsValid(oldest) || tracked->dictionary < oldest) &&
+			bb_dictionary_open(&dictionary, tracked->dictionary, AccessShareLock))
+			oldest = tracked->dictionary;
+		bb_table_close(&dictionary);
+	}
+	return oldest;
+}
+
+bool
+bb_is_trigger_name(const char *name)
+{
+	for (int i = 0; i < BB_TRIGGER_COUNT; i++)
+		if (strcmp(name, bb_trigger_names[i]) == 0)
+			return true;
+	return false;
+}
+
 char
 bb_trigger_state(Oid table, const char *name, const char *function, Oid *trigger)
 {
@@ -409,23 +483,37 @@ bb_table_fault(Oid table, char persistence)
 	return NULL;
 }
 
-static const char *
-trigger_fault(Oid table)
+const char *
+bb_trigger_fault(Oid table)
 {
-	static const char *const names[] = {BB_STATEMENT_TRIGGER, BB_TRUNCATE_TRIGGER, BB_ROW_TRIGGER};
-
-	for (int i = 0; i < (get_rel_relkind(table) == RELKIND_RELATION ? 3 : 2); i++)
-		if (bb_trigger_state(table, names[i], "audience_trigger", NULL) != TRIGGER_FIRES_ALWAYS)
-			return psprintf("Trigger %s of \"%s\" is missing, or does not always fire.", names[i],
-							get_rel_name(table));
+	for (int i = 0; i < BB_TRIGGER_COUNT - (get_rel_relkind(table) != RELKIND_RELATION); i++)
+		if (bb_trigger_state(table, bb_trigger_names[i], "audience_trigger", NULL) !=
+			TRIGGER_FIRES_ALWAYS)
+			return psprintf("Trigger %s of \"%s\" is missing, or does not always fire.",
+							bb_trigger_names[i], get_rel_name(table));
 	return NULL;
+}
+
+static bool
+has_owners_dictionary(BbTracked *tracked)
+{
+	uint64 before = version;
+
+	if (tracked->compared != before && bb_dictionary_of(tracked->owner) != tracked->dictionary)
+		return false;
+	tracked->compared = before;
+	return true;
 }
 
 const char *
 bb_tracking_fault(BbTracked *tracked)
 {
-	if (tracked->fault != NULL || tracked->checked != NIL)
+	if (tracked->fault != NULL)
 		return tracked->fault;
+	if (OidIsValid(tracked->dictionary) && !has_owners_dictionary(tracked))
+		return "Its keys are not in the dictionary that its owner's sources are to share.";
+	if (tracked->checked != NIL)
+		return NULL;
 
 	List *tables = find_all_inheritors(tracked->table, AccessShareLock, NULL);
 	uint64 before = version;
@@ -441,7 +529,7 @@ bb_tracking_fault(BbTracked *tracked)
 			return "A partition is being detached.";
 		if ((fault = bb_table_fault(lfirst_oid(each), get_rel_persistence(tracked->sets))) !=
 				NULL ||
-			(fault = trigger_fault(lfirst_oid(each))) != NULL)
+			(fault = bb_trigger_fault(lfirst_oid(each))) != NULL)
 			return fault;
 	}
 

@@ -4,8 +4,9 @@
  *	source.c	definitions			store.c		the tables of sets and changes
  *	keys.c		the dictionary		tally.c		rows, counted by value
  *	feed.c		a table's rows		merge.c		folding changes in
- *	writes.c	the triggers		tracking.c	making and removing all this
- *	events.c	others' DDL			reading.c	what the reading functions share
+ *	writes.c	the triggers		reading.c	what the reading functions share
+ *	tracking.c	making all this		objects.c	looking after it
+ *	drops.c		others' drops		events.c	their other DDL
  *
  * A definition is a view that selects the key, the tags and the measures from the source, and calls
  * audience_definition with the tables that hold the sets. So the server follows renames, refuses to
@@ -31,6 +32,11 @@
 #define BB_ROW_TRIGGER "audience_rows"
 #define BB_STATEMENT_TRIGGER "audience_statements"
 #define BB_TRUNCATE_TRIGGER "audience_truncates"
+#define BB_TRIGGER_COUNT 3
+
+/* The row trigger is the last. */
+extern const char *const bb_trigger_names[BB_TRIGGER_COUNT];
+extern bool bb_is_trigger_name(const char *name);
 
 typedef struct BbColumn
 {
@@ -42,7 +48,7 @@ typedef struct BbColumn
 
 	/* The type of what names a set: a tag's values or elements; for a measure, its scales. */
 	TypeCacheEntry *values;
-	bool hash_lasts; /* their hashes are the same after a dump and restore */
+	bool is_exact_text; /* they are text, and equal only if their bytes are */
 } BbColumn;
 
 /* It stays valid until the transaction ends. */
@@ -64,6 +70,7 @@ typedef struct BbTracked
 
 	const char *fault; /* why rows cannot be tracked by this definition; else NULL */
 	List *checked;	   /* the tables, once all have been found fit */
+	uint64 compared;   /* the version at which its dictionary was last found to be the right one */
 	MemoryContext memory;
 	bool current;
 } BbTracked;
@@ -77,6 +84,12 @@ extern BbColumn bb_describe_column(AttrNumber number, Oid type, Oid collation, b
 
 /* Changes whenever a definition may have. */
 extern uint64 bb_definitions_version(void);
+
+/* Those of the functions that its expressions call which are not the server's own. */
+extern List *bb_tracked_functions(const BbTracked *tracked);
+
+/* A build takes ShareLock, and a change of the function RowExclusiveLock, so one sees the other. */
+extern void bb_lock_function(Oid function, LOCKMODE lock);
 
 extern List *bb_all_tracked(void);
 
@@ -93,9 +106,12 @@ extern BbTracked *bb_need_tracked(Oid source, LOCKMODE lock);
 /* The table under a source; InvalidOid for a view that is not simply of one table. */
 extern Oid bb_table_of(Oid source);
 
-/* These give a sentence on what keeps the sets from being exact, or NULL. The second locks tables.
- */
+/* The dictionary that all of the owner's sources are to use; InvalidOid if they have none. */
+extern Oid bb_dictionary_of(Oid owner);
+
+/* These give a sentence on what keeps the sets from being exact, or NULL. The last locks tables. */
 extern const char *bb_table_fault(Oid table, char persistence);
+extern const char *bb_trigger_fault(Oid table);
 extern const char *bb_tracking_fault(BbTracked *tracked);
 
 /* The state of a table's trigger of ours, as in pg_trigger.tgenabled; 0 if it has none. */

@@ -10,6 +10,9 @@
 #include "utils/fmgroids.h"
 #include "utils/memutils.h"
 #include "utils/snapmgr.h"
+#include "utils/uuid.h"
+
+#include "core/key/hash.h"
 
 /* Each table's last column here is the first of one for each tag and measure. */
 enum
@@ -32,6 +35,9 @@ enum
 };
 
 #define MOST_COLUMNS (SET_VALUES + BB_MAX_TRACKED_COLUMNS)
+
+/* A build leaves a change of this writer, so that it shows if a restore leaves that table out. */
+#define BUILT_WRITER (-1)
 
 /* Until a merge has shown how much work one is. */
 #define FIRST_MERGE_AT 256
@@ -121,10 +127,53 @@ bb_store_marks(const BbStore *store)
 	return marks;
 }
 
+bool
+bb_store_is_whole(const BbStore *store)
+{
+	ScanKeyData key;
+
+	ScanKeyInit(&key, CHANGE_TRANSACTION + 1, BTEqualStrategyNumber, F_INT8EQ,
+				Int64GetDatum(BUILT_WRITER));
+	return bb_table_finds(bb_table_scan(&store->changes, &key, 1, SnapshotSelf, false));
+}
+
+static bool
+is_ascii(const text *string)
+{
+	for (size_t i = 0; i < VARSIZE_ANY_EXHDR(string); i++)
+		if (IS_HIGHBIT_SET(VARDATA_ANY(string)[i]))
+			return false;
+	return true;
+}
+
+/*
+ * A type's own hash can change in a restore, with OIDs, the encoding, the locale or the byte order.
+ * This one cannot. Values that it does not cover have the hash 0.
+ */
 static int32
 stored_hash(const BbTracked *tracked, const BbValue *value)
 {
-	return tracked->columns[value->column].hash_lasts ? (int32) value->hash : 0;
+	const BbColumn *column = &tracked->columns[value->column];
+	const void *data = DatumGetPointer(value->value);
+
+	switch (column->values->type_id)
+	{
+		case INT2OID:
+			return DatumGetInt16(value->value);
+		case INT4OID:
+		case DATEOID:
+			return DatumGetInt32(value->value);
+		case INT8OID:
+		case TIMESTAMPOID:
+		case TIMESTAMPTZOID:
+			return (int32) (DatumGetInt64(value->value) % PG_INT32_MAX);
+		case UUIDOID:
+			return (int32) XXH3_64bits(data, UUID_LEN);
+		default:
+			return column->is_exact_text && is_ascii(data)
+					   ? (int32) XXH3_64bits(VARDATA_ANY(data), VARSIZE_ANY_EXHDR(data))
+					   : 0;
+	}
 }
 
 /* A mark is given as a value of its own column, and its note as the counts. */
@@ -148,6 +197,21 @@ bb_store_add_layer(BbStore *store, const BbValue *value, const BbSetLayer *layer
 }
 
 static void
+add_change(BbStore *store, int64 writer, const BbRow *row)
+{
+	Datum values[MOST_COLUMNS] = {Int64GetDatum(writer), Int16GetDatum((int16) row->sign),
+								  Int64GetDatum(row->id), BoolGetDatum(row->whole)};
+	bool nulls[MOST_COLUMNS] = {false};
+
+	for (int i = 1; i < store->tracked->column_count; i++)
+	{
+		nulls[CHANGE_VALUES + i - 1] = row->sign == 0 || row->nulls[i];
+		values[CHANGE_VALUES + i - 1] = row->sign == 0 ? 0 : row->values[i];
+	}
+	bb_table_insert(&store->changes, values, nulls, store->command);
+}
+
+static void
 add_mark(BbStore *store, BbMark mark, const void *note, size_t length)
 {
 	BbValue value = {.column = mark};
@@ -160,6 +224,8 @@ void
 bb_store_mark(BbStore *store, BbMark mark, const char *note)
 {
 	add_mark(store, mark, note != NULL ? note : "", note != NULL ? strlen(note) : 0);
+	if (mark == BB_MARK_BUILT)
+		add_change(store, BUILT_WRITER, &(BbRow){0});
 }
 
 void
@@ -192,17 +258,7 @@ bb_mark_source(const BbTracked *tracked, BbMark mark, const char *note)
 void
 bb_store_add_change(BbStore *store, const BbRow *row)
 {
-	Datum values[MOST_COLUMNS] = {
-		Int64GetDatum((int64) U64FromFullTransactionId(GetTopFullTransactionId())),
-		Int16GetDatum((int16) row->sign), Int64GetDatum(row->id), BoolGetDatum(row->whole)};
-	bool nulls[MOST_COLUMNS] = {false};
-
-	for (int i = 1; i < store->tracked->column_count; i++)
-	{
-		nulls[CHANGE_VALUES + i - 1] = row->sign == 0 || row->nulls[i];
-		values[CHANGE_VALUES + i - 1] = row->sign == 0 ? 0 : row->values[i];
-	}
-	bb_table_insert(&store->changes, values, nulls, store->command);
+	add_change(store, (int64) U64FromFullTransactionId(GetTopFullTransactionId()), row);
 }
 
 void
@@ -277,19 +333,23 @@ note_layer(BbTally *tally, BbValue *value, const TupleTableSlot *row)
 	MemoryContextSwitchTo(caller);
 }
 
-/* Of the one value, or of all that are not loaded yet if that is NULL. */
+/*
+ * Of all values that are not loaded yet, or only of one. Those with the hash 0 are all loaded with
+ * any one of them, since each would otherwise take a pass over the rest.
+ */
 static void
-load_layers(const BbStore *store, BbTally *tally, int column, BbValue *only)
+load_layers(const BbStore *store, BbTally *tally, int column, BbValue *one)
 {
+	int32 hash = one != NULL ? stored_hash(store->tracked, one) : 0;
 	ScanKeyData keys[2];
+	ListCell *each;
 
 	ScanKeyInit(&keys[0], SET_COLUMN + 1, BTEqualStrategyNumber, F_INT2EQ,
 				Int16GetDatum((int16) column));
-	ScanKeyInit(&keys[1], SET_HASH + 1, BTEqualStrategyNumber, F_INT4EQ,
-				Int32GetDatum(only != NULL ? stored_hash(store->tracked, only) : 0));
+	ScanKeyInit(&keys[1], SET_HASH + 1, BTEqualStrategyNumber, F_INT4EQ, Int32GetDatum(hash));
 
 	BbTableScan scan =
-		bb_table_scan(&store->sets, keys, only != NULL ? 2 : 1, store->snapshot, store->aside);
+		bb_table_scan(&store->sets, keys, one != NULL ? 2 : 1, store->snapshot, store->aside);
 
 	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
 	{
@@ -299,25 +359,21 @@ load_layers(const BbStore *store, BbTally *tally, int column, BbValue *only)
 			continue;
 
 		Datum stored = column > 0 ? row->tts_values[at] : 0;
-		BbValue *value = only != NULL ? only : bb_tally_value(tally, column, stored);
+		BbValue *value = hash != 0 ? one : bb_tally_value(tally, column, stored);
 
-		if (only != NULL
-				? bb_compare_values(&store->tracked->columns[column], stored, only->value) == 0
-				: !value->loaded)
+		if (hash != 0 ? bb_compare_values(&store->tracked->columns[column], stored, one->value) == 0
+					  : !value->loaded)
 			note_layer(tally, value, row);
 	}
+	foreach (each, hash == 0 ? tally->values[column] : NIL)
+		((BbValue *) lfirst(each))->loaded |=
+			one == NULL || stored_hash(store->tracked, lfirst(each)) == 0;
 }
 
 void
 bb_store_load_value(const BbStore *store, BbTally *tally, BbValue *value)
 {
-	if (value->loaded)
-		return;
-
-	/* With no hash to look for, each value would take a pass over all. */
-	if (!store->tracked->columns[value->column].hash_lasts)
-		bb_store_load_column(store, tally, value->column);
-	else
+	if (!value->loaded)
 		load_layers(store, tally, value->column, value);
 	value->loaded = true;
 }
@@ -325,11 +381,7 @@ bb_store_load_value(const BbStore *store, BbTally *tally, BbValue *value)
 void
 bb_store_load_column(const BbStore *store, BbTally *tally, int column)
 {
-	ListCell *each;
-
 	load_layers(store, tally, column, NULL);
-	foreach (each, tally->values[column])
-		((BbValue *) lfirst(each))->loaded = true;
 }
 
 void

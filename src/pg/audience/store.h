@@ -54,6 +54,9 @@ extern void bb_store_close(BbStore *store);
 
 extern BbMarks bb_store_marks(const BbStore *store);
 
+/* Whether the table of changes has the rest of the mark of a build. */
+extern bool bb_store_is_whole(const BbStore *store);
+
 /* The note may be NULL. */
 extern void bb_store_mark(BbStore *store, BbMark mark, const char *note);
 

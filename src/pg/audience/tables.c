@@ -6,13 +6,13 @@
 #include "catalog/pg_am.h"
 #include "catalog/pg_index.h"
 #include "miscadmin.h"
-#include "utils/memutils.h"
+#include "utils/lsyscache.h"
 #include "utils/snapmgr.h"
 
 bool
 bb_table_open(BbTable *table, Oid relation, LOCKMODE lock, int count, const Oid *types)
 {
-	*table = (BbTable){try_relation_open(relation, lock), NIL};
+	*table = (BbTable){try_relation_open(relation, lock), CurrentMemoryContext, NIL};
 	if (table->relation == NULL)
 		return false;
 
@@ -34,6 +34,7 @@ bb_table_close(BbTable *table)
 
 	foreach (each, table->indexes)
 		index_close(lfirst(each), NoLock);
+	list_free(table->indexes);
 	if (table->relation != NULL)
 		relation_close(table->relation, NoLock);
 	*table = (BbTable){0};
@@ -47,10 +48,19 @@ is_plain(Relation index)
 		   heap_attisnull(index->rd_indextuple, Anum_pg_index_indpred, NULL);
 }
 
+void
+bb_refuse_index(Oid table)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
+		errmsg("tracking cannot maintain such an index on \"%s\"", get_rel_name(table)),
+		errhint("The tables of tracking can have only btree indexes on columns, with no WHERE."));
+}
+
 static void
 open_indexes(BbTable *table)
 {
-	MemoryContext caller = MemoryContextSwitchTo(CurTransactionContext);
+	MemoryContext caller = MemoryContextSwitchTo(table->memory);
 	List *indexes = RelationGetIndexList(table->relation);
 	ListCell *each;
 
@@ -59,10 +69,7 @@ open_indexes(BbTable *table)
 		Relation index = index_open(lfirst_oid(each), RowExclusiveLock);
 
 		if (!is_plain(index))
-			ereport(
-				ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED),
-				errmsg("tracking cannot maintain index \"%s\"", RelationGetRelationName(index)),
-				errhint("Drop it. The tables of tracking can have only btree indexes on columns."));
+			bb_refuse_index(RelationGetRelid(table->relation));
 		table->indexes = lappend(table->indexes, index);
 	}
 	list_free(indexes);
@@ -143,4 +150,13 @@ bb_table_next(BbTableScan *scan)
 	}
 	systable_endscan(scan->scan);
 	return NULL;
+}
+
+bool
+bb_table_finds(BbTableScan scan)
+{
+	if (bb_table_next(&scan) == NULL)
+		return false;
+	systable_endscan(scan.scan);
+	return true;
 }

@@ -14,6 +14,7 @@
 typedef struct BbTable
 {
 	Relation relation;
+	MemoryContext memory;
 	List *indexes; /* once a row has been inserted: those that take entries */
 } BbTable;
 
@@ -30,6 +31,8 @@ extern void bb_table_close(BbTable *table);
 /* Logical decoding does not see the row: a subscriber keeps its own sets. */
 extern void bb_table_insert(BbTable *table, Datum *values, bool *nulls, CommandId command);
 
+extern _Noreturn void bb_refuse_index(Oid table);
+
 /* A valid btree index that starts with the keys' columns, or InvalidOid. */
 extern Oid bb_table_index(const BbTable *table, const ScanKeyData *keys, int key_count);
 
@@ -42,5 +45,8 @@ extern BbTableScan bb_table_scan(const BbTable *table, ScanKey keys, int key_cou
 
 /* The next row, with all its columns taken apart; NULL ends the scan. */
 extern TupleTableSlot *bb_table_next(BbTableScan *scan);
+
+/* Whether the scan finds any row. This ends it. */
+extern bool bb_table_finds(BbTableScan scan);
 
 #endif

@@ -7,6 +7,7 @@
 #include "utils/datum.h"
 #include "utils/memutils.h"
 
+#include "pg/audience/names.h"
 #include "pg/bitmap/arguments.h"
 #include "pg/bsi/numerics.h"
 
@@ -153,7 +154,7 @@ count_measure(BbTally *tally, int column, const BbRow *row)
 {
 	Oid type = tally->tracked->columns[column].type;
 	Datum datum = row->values[column];
-	BbDecimal number = {bb_datum_id(datum, type == INT2OID ? 2 : type == INT4OID ? 4 : 8), 0};
+	BbDecimal number = {bb_integer_of(type, datum), 0};
 	bool fits = type != NUMERICOID || bb_numeric_fits(datum, &number);
 	BbValue *value = count_value(tally, column,
 								 Int32GetDatum(fits ? (int32) number.scale : BB_UNFIT_SCALE), row);
@@ -326,4 +327,17 @@ bb_join_layers(const List *layers, bool has_sums, bool whole)
 			sums = bb_map_part(&sums, &present);
 	}
 	return new_layer(counts, shape, (BbBuffer){(uint8_t *) sums.data, sums.size, sums.size});
+}
+
+void
+bb_unfit_measure(const BbTracked *tracked, int column, const int64 *id)
+{
+	ereport(
+		ERROR, errcode(ERRCODE_NUMERIC_VALUE_OUT_OF_RANGE),
+		errmsg("measure \"%s\" has a value that is out of range for type bsi",
+			   bb_column_name(tracked, column)),
+		errdetail("%s is NaN or infinity, or has more digits than bigint, as a quotient can.",
+				  id != NULL ? psprintf("A value of id " INT64_FORMAT, *id) : "It"),
+		errhint(
+			"Correct that row, or track a view that rounds the values or leaves such ones out."));
 }

@@ -85,6 +85,9 @@ extern BbSource bb_add_sums(const List *layers, const BbSetLayer *left_out);
 /* Say whole if these are all of a value's layers. */
 extern BbSetLayer *bb_join_layers(const List *layers, bool has_sums, bool whole);
 
+/* 22003, for a measure that has such a value: in the row of this id, if that is known. */
+extern _Noreturn void bb_unfit_measure(const BbTracked *tracked, int column, const int64 *id);
+
 static inline bool
 bb_has_sums(const BbTally *tally, const BbValue *value)
 {

@@ -1,32 +1,27 @@
-#include "pg/audience/tracking.h"
+/* audience_track, and the other functions that manage a source. */
+#include "pg/audience/objects.h"
 
 #include "access/table.h"
 #include "access/xact.h"
 #include "catalog/catalog.h"
-#include "catalog/dependency.h"
-#include "catalog/pg_authid.h"
 #include "catalog/pg_inherits.h"
-#include "catalog/pg_trigger.h"
 #include "commands/defrem.h"
 #include "commands/tablecmds.h"
 #include "commands/trigger.h"
-#include "executor/spi.h"
 #include "miscadmin.h"
 #include "storage/lmgr.h"
+#include "utils/acl.h"
 #include "utils/array.h"
 #include "utils/builtins.h"
-#include "utils/inval.h"
 #include "utils/lsyscache.h"
 #include "utils/ruleutils.h"
+#include "utils/syscache.h"
 
 #include "pg/audience/keys.h"
 #include "pg/audience/merge.h"
 #include "pg/audience/names.h"
 #include "pg/audience/store.h"
 #include "pg/audience/writes.h"
-
-#define INSERT_GUARD "audience_inserts"
-#define CHANGE_GUARD "audience_changes"
 
 /* What is to be tracked. */
 typedef struct Request
@@ -37,188 +32,10 @@ typedef struct Request
 	char persistence;
 	Oid owner;
 	Oid schema;
+	bool is_rebuild;
 	int column_count;
 	BbColumn columns[BB_MAX_TRACKED_COLUMNS + 1];
 } Request;
-
-void
-bb_run_ddl(const char *format, ...)
-{
-	StringInfoData command;
-	va_list arguments;
-
-	initStringInfo(&command);
-	for (int missing = 1; missing > 0; enlargeStringInfo(&command, missing))
-	{
-		va_start(arguments, format);
-		missing = appendStringInfoVA(&command, format, arguments);
-		va_end(arguments);
-	}
-	SPI_connect();
-	if (SPI_execute(command.data, false, 0) != SPI_OK_UTILITY)
-		elog(ERROR, "could not run: %s", command.data);
-	SPI_finish();
-}
-
-static const char *
-our_schema(void)
-{
-	return quote_identifier(
-		get_namespace_name(get_func_namespace(bb_audience_function("audience_trigger", 0, NULL))));
-}
-
-/* False if it was there already, and as it should be. It fires for logical replication too. */
-static bool
-add_trigger(Oid table, const char *name, const char *function, const char *events,
-			const char *level)
-{
-	char state = bb_trigger_state(table, name, function, NULL);
-
-	if (state == 0)
-		bb_run_ddl("CREATE TRIGGER %s %s ON %s FOR EACH %s EXECUTE FUNCTION %s.%s()", name, events,
-				   bb_qualified_name(table), level, our_schema(), function);
-	if (state != TRIGGER_FIRES_ALWAYS)
-		bb_run_ddl("ALTER TABLE ONLY %s ENABLE ALWAYS TRIGGER %s", bb_qualified_name(table), name);
-	return state != TRIGGER_FIRES_ALWAYS;
-}
-
-static bool
-is_among(const List *sources, const BbTracked *tracked)
-{
-	ListCell *each;
-
-	foreach (each, sources)
-		if (((BbTracked *) lfirst(each))->definition == tracked->definition)
-			return true;
-	return false;
-}
-
-/*
- * Each partition has triggers of its own, not clones, so that a parallel restore creates them only
- * after it has loaded that partition.
- */
-void
-bb_add_triggers(List *tables, List *spared)
-{
-	ListCell *each;
-	ListCell *over;
-
-	foreach (each, tables)
-	{
-		Oid table = lfirst_oid(each);
-		char kind = get_rel_relkind(table);
-		bool mended = false;
-
-		if (kind == RELKIND_FOREIGN_TABLE)
-			continue;
-		if (kind == RELKIND_RELATION)
-			mended = add_trigger(table, BB_ROW_TRIGGER, "audience_trigger",
-								 "AFTER INSERT OR UPDATE OR DELETE", "ROW");
-		mended |= add_trigger(table, BB_TRUNCATE_TRIGGER, "audience_trigger", "BEFORE TRUNCATE",
-							  "STATEMENT");
-		mended |= add_trigger(table, BB_STATEMENT_TRIGGER, "audience_trigger",
-							  "AFTER INSERT OR UPDATE OR DELETE OR TRUNCATE", "STATEMENT");
-		foreach (over, mended ? bb_tracked_over(table) : NIL)
-			if (!is_among(spared, lfirst(over)))
-				bb_mark_source(lfirst(over), BB_MARK_STALE, "A trigger of its table was missing.");
-		CacheInvalidateRelcacheByRelid(table);
-	}
-}
-
-static void
-drop_object(Oid catalog, Oid object)
-{
-	ObjectAddress address = {catalog, object, 0};
-
-	performDeletion(&address, DROP_RESTRICT, 0);
-	CommandCounterIncrement();
-}
-
-void
-bb_remove_triggers(List *tables)
-{
-	static const char *const names[] = {BB_ROW_TRIGGER, BB_STATEMENT_TRIGGER, BB_TRUNCATE_TRIGGER};
-	ListCell *each;
-	Oid trigger;
-
-	foreach (each, tables)
-	{
-		CacheInvalidateRelcacheByRelid(lfirst_oid(each));
-		if (bb_tracked_over(lfirst_oid(each)) != NIL)
-			continue;
-		for (size_t i = 0; i < lengthof(names); i++)
-			if (bb_trigger_state(lfirst_oid(each), names[i], "audience_trigger", &trigger) != 0)
-				drop_object(TriggerRelationId, trigger);
-	}
-}
-
-static bool
-is_our_table(Oid table)
-{
-	return bb_trigger_state(table, INSERT_GUARD, "audience_guard", NULL) != 0;
-}
-
-static void
-add_guards(Oid table)
-{
-	add_trigger(table, INSERT_GUARD, "audience_guard", "BEFORE INSERT", "ROW");
-	add_trigger(table, CHANGE_GUARD, "audience_guard", "AFTER UPDATE OR DELETE OR TRUNCATE",
-				"STATEMENT");
-}
-
-void
-bb_guard_like_table(const BbTracked *tracked)
-{
-	Oid tables[] = {tracked->sets, tracked->changes, tracked->dictionary};
-
-	for (size_t i = 0; i < lengthof(tables) && bb_class_of(tracked->table).relrowsecurity; i++)
-		if (bb_owner_of(tables[i]) == tracked->owner && !bb_class_of(tables[i]).relrowsecurity)
-			bb_run_ddl("ALTER TABLE %s ENABLE ROW LEVEL SECURITY", bb_qualified_name(tables[i]));
-}
-
-void
-bb_drop_definition(const BbTracked *tracked)
-{
-	drop_object(RelationRelationId, tracked->definition);
-}
-
-/* So that one transaction at a time decides whether an owner has a dictionary. */
-static void
-lock_dictionaries(Oid owner)
-{
-	LockDatabaseObject(AuthIdRelationId, owner, 0, ExclusiveLock);
-}
-
-/* A restore that cleans first has dropped the guards by now, and will drop the table itself. */
-static void
-drop_if_unused(Oid table, Oid owner)
-{
-	ListCell *each;
-
-	foreach (each, bb_all_tracked())
-	{
-		const BbTracked *other = lfirst(each);
-
-		if (table == other->sets || table == other->changes || table == other->dictionary)
-			return;
-	}
-	if (bb_owner_of(table) == owner && is_our_table(table))
-		drop_object(RelationRelationId, table);
-}
-
-void
-bb_remove_leftovers(const BbTracked *tracked)
-{
-	drop_if_unused(tracked->sets, tracked->owner);
-	drop_if_unused(tracked->changes, tracked->owner);
-	if (OidIsValid(tracked->dictionary))
-	{
-		lock_dictionaries(tracked->owner);
-		drop_if_unused(tracked->dictionary, tracked->owner);
-	}
-	if (OidIsValid(bb_owner_of(tracked->table)))
-		bb_remove_triggers(find_all_inheritors(tracked->table, NoLock, NULL));
-}
 
 static _Noreturn void
 refuse(Oid source, int code, const char *why, const char *hint)
@@ -244,11 +61,12 @@ find_table(Request *request)
 
 	if (get_rel_relkind(source) == RELKIND_VIEW && (kind == '\0' || kind == RELKIND_VIEW))
 		refuse(source, ERRCODE_FEATURE_NOT_SUPPORTED,
-			   "A view must select from one table, with no join, subquery, grouping, window, "
-			   "DISTINCT or LIMIT.",
-			   "Track each table by itself, and combine their sets.");
+			   "A view must select from one table, with no other view, join, subquery, "
+			   "set-returning function, grouping, window, DISTINCT or LIMIT.",
+			   "Track each table by itself, and combine their sets. To make an array of a column, "
+			   "as of jsonb, call an immutable function.");
 	if ((kind != RELKIND_RELATION && kind != RELKIND_PARTITIONED_TABLE) ||
-		IsCatalogRelationOid(request->table) || is_our_table(request->table))
+		IsCatalogRelationOid(request->table) || bb_is_our_table(request->table))
 		refuse(source, ERRCODE_WRONG_OBJECT_TYPE,
 			   "A source is a user's table, partitioned or not, or a view of one.", NULL);
 	if (get_rel_persistence(source) == RELPERSISTENCE_TEMP)
@@ -344,16 +162,43 @@ add_columns(Request *request, ArrayType *names, bool are_measures)
 			add_column(request, NameStr(*DatumGetName(name)), are_measures);
 }
 
+/* A relation's name is also that of its row type. */
 static char *
 new_name(const Request *request, const char *stem, const char *label)
 {
-	return ChooseRelationName(stem, NULL, label, request->schema, false);
+	for (int attempt = 0;; attempt++)
+	{
+		char *name =
+			makeObjectName(stem, NULL, attempt > 0 ? psprintf("%s%d", label, attempt) : label);
+
+		if (!OidIsValid(get_relname_relid(name, request->schema)) &&
+			!SearchSysCacheExists2(TYPENAMENSP, CStringGetDatum(name),
+								   ObjectIdGetDatum(request->schema)))
+			return name;
+	}
 }
 
 static char *
 in_schema(const Request *request, const char *name)
 {
 	return quote_qualified_identifier(get_namespace_name(request->schema), name);
+}
+
+/* Default privileges would show a source's keys and values to roles that may not read it. */
+static void
+revoke_grants(Oid relation)
+{
+	Acl *grants = get_user_default_acl(OBJECT_TABLE, GetUserId(), get_rel_namespace(relation));
+
+	for (int i = 0; grants != NULL && i < ACL_NUM(grants); i++)
+	{
+		Oid role = ACL_DAT(grants)[i].ai_grantee;
+
+		if (role != GetUserId())
+			bb_run_ddl("REVOKE ALL ON %s FROM %s", bb_qualified_name(relation),
+					   role == ACL_ID_PUBLIC ? "PUBLIC"
+											 : quote_identifier(GetUserNameFromId(role, false)));
+	}
 }
 
 /* The caller has made it, and may be a superuser or another member of the owner. */
@@ -365,6 +210,7 @@ hand_over(const Request *request, const char *name, const char *purpose)
 	bb_run_ddl("COMMENT ON %s %s IS '%s; made by audience_track'",
 			   get_rel_relkind(relation) == RELKIND_VIEW ? "VIEW" : "TABLE",
 			   in_schema(request, name), purpose);
+	revoke_grants(relation);
 	ATExecChangeOwner(relation, request->owner, true, AccessExclusiveLock);
 	CommandCounterIncrement();
 	return relation;
@@ -411,16 +257,14 @@ with_value_columns(const Request *request, const char *fixed, bool of_values)
 }
 
 static Oid
-create_sets(const Request *request)
+create_sets(const Request *request, const char *name)
 {
-	Oid sets =
-		create_table(request, new_name(request, get_rel_name(request->source), "audience_sets"),
-					 request->persistence,
-					 with_value_columns(request,
-										"part smallint, hash integer, shape smallint, "
-										"counts pg_catalog.bytea, sums pg_catalog.bytea",
-										true),
-					 "the sets of a tracked source");
+	Oid sets = create_table(request, name, request->persistence,
+							with_value_columns(request,
+											   "part smallint, hash integer, shape smallint, "
+											   "counts pg_catalog.bytea, sums pg_catalog.bytea",
+											   true),
+							"the sets of a tracked source");
 
 	bb_run_ddl("ALTER TABLE %s ALTER counts SET STORAGE external, ALTER sums SET STORAGE external",
 			   bb_qualified_name(sets));
@@ -429,11 +273,10 @@ create_sets(const Request *request)
 }
 
 static Oid
-create_changes(const Request *request)
+create_changes(const Request *request, const char *name)
 {
 	Oid changes =
-		create_table(request, new_name(request, get_rel_name(request->source), "audience_changes"),
-					 request->persistence,
+		create_table(request, name, request->persistence,
 					 with_value_columns(
 						 request, "writer bigint, sign smallint, id bigint, whole boolean", false),
 					 "the changes of a tracked source that are still to be merged");
@@ -442,35 +285,16 @@ create_changes(const Request *request)
 	return changes;
 }
 
-static bool
-is_sound_dictionary(Oid relation, Oid owner)
-{
-	BbTable dictionary = {0};
-	bool sound = bb_owner_of(relation) == owner &&
-				 bb_dictionary_open(&dictionary, relation, AccessShareLock);
-
-	bb_table_close(&dictionary);
-	return sound;
-}
-
-/* Its name sorts early, so that a restore of data alone loads it before the rows that have its
- * keys. */
+/* Its name sorts early, so that a restore of data alone loads it before most tables. */
 static Oid
-find_dictionary(const Request *request, const BbTracked *old)
+find_dictionary(const Request *request)
 {
-	ListCell *each;
+	bb_lock_dictionaries(request->owner);
 
-	lock_dictionaries(request->owner);
-	if (old != NULL && is_sound_dictionary(old->dictionary, request->owner))
-		return old->dictionary;
-	foreach (each, bb_all_tracked())
-	{
-		const BbTracked *other = lfirst(each);
+	Oid found = bb_dictionary_of(request->owner);
 
-		if (other->owner == request->owner &&
-			is_sound_dictionary(other->dictionary, request->owner))
-			return other->dictionary;
-	}
+	if (OidIsValid(found))
+		return found;
 
 	Oid dictionary = create_table(
 		request, new_name(request, "_audience", "keys"), RELPERSISTENCE_PERMANENT,
@@ -484,9 +308,8 @@ find_dictionary(const Request *request, const BbTracked *old)
 
 /* It has no rows, since it would read the source with the owner's rights. */
 static Oid
-create_definition(const Request *request, Oid sets, Oid changes, Oid dictionary)
+create_definition(const Request *request, const char *name, Oid sets, Oid changes, Oid dictionary)
 {
-	const char *name = new_name(request, get_rel_name(request->source), "audience");
 	Oid tables[] = {sets, changes, dictionary};
 	StringInfoData list;
 
@@ -504,7 +327,7 @@ create_definition(const Request *request, Oid sets, Oid changes, Oid dictionary)
 				: psprintf("%s%d",
 						   request->columns[i].is_measure ? BB_MEASURE_PREFIX : BB_TAG_PREFIX, i));
 	bb_run_ddl("CREATE VIEW %s AS SELECT %s.audience_definition(%s FROM %s WHERE false",
-			   in_schema(request, name), our_schema(), list.data,
+			   in_schema(request, name), bb_our_schema(), list.data,
 			   bb_qualified_name(request->source));
 	return hand_over(request, name, "the definition of a tracked source");
 }
@@ -513,36 +336,48 @@ static void
 start_counting(const Request *request, Oid definition)
 {
 	BbTracked *tracked = bb_tracked_by(definition);
+	ListCell *each;
 
-	add_guards(tracked->sets);
-	add_guards(tracked->changes);
+	foreach (each, bb_tracked_functions(tracked))
+		bb_lock_function(lfirst_oid(each), ShareLock);
+	bb_add_guards(tracked->sets);
+	bb_add_guards(tracked->changes);
 	if (OidIsValid(tracked->dictionary))
-		add_guards(tracked->dictionary);
-	bb_guard_like_table(tracked);
+		bb_add_guards(tracked->dictionary);
+	bb_guard_like_table(tracked, false);
 	bb_add_triggers(request->tables, list_make1(tracked));
-	bb_build(tracked);
+	bb_build(tracked, !request->is_rebuild);
 }
 
-/* The old definition goes first, to free its names; its dictionary last, so that ids stay. */
+/* The old objects go last, so that readers go on with them meanwhile. The new then get their names.
+ */
 static void
 track(const Request *request)
 {
+	static const char *const labels[] = {"audience_sets", "audience_changes", "audience"};
 	const BbTracked *old = bb_tracked_source(request->source);
+	const char *stem = get_rel_name(request->source);
 	Oid dictionary =
-		bb_is_integer_type(request->columns[0].type) ? InvalidOid : find_dictionary(request, old);
+		bb_is_integer_type(request->columns[0].type) ? InvalidOid : find_dictionary(request);
+	Oid objects[lengthof(labels)];
 
-	if (old != NULL)
+	objects[0] = create_sets(request, new_name(request, stem, labels[0]));
+	objects[1] = create_changes(request, new_name(request, stem, labels[1]));
+	objects[2] = create_definition(request, new_name(request, stem, labels[2]), objects[0],
+								   objects[1], dictionary);
+	start_counting(request, objects[2]);
+	if (old == NULL)
+		return;
+	bb_drop_definition(old);
+	bb_remove_leftovers(old);
+	for (size_t i = 0; i < lengthof(labels); i++)
 	{
-		bb_drop_definition(old);
-		drop_if_unused(old->sets, old->owner);
-		drop_if_unused(old->changes, old->owner);
+		const char *name = new_name(request, stem, labels[i]);
+
+		if (strcmp(name, get_rel_name(objects[i])) < 0)
+			RenameRelationInternal(objects[i], name, true, false);
+		CommandCounterIncrement();
 	}
-
-	Oid sets = create_sets(request);
-
-	start_counting(request, create_definition(request, sets, create_changes(request), dictionary));
-	if (old != NULL)
-		bb_remove_leftovers(old);
 }
 
 BB_SQL_FUNCTION(bb_sql_audience_track);
@@ -571,7 +406,7 @@ has_sound_tables(const Request *request, const BbTracked *tracked)
 
 	if (tracked->fault != NULL || get_rel_persistence(tracked->sets) != request->persistence ||
 		(OidIsValid(tracked->dictionary) &&
-		 !is_sound_dictionary(tracked->dictionary, request->owner)) ||
+		 tracked->dictionary != bb_dictionary_of(request->owner)) ||
 		!bb_store_open(&store, tracked, AccessShareLock))
 		return false;
 	bb_store_close(&store);
@@ -590,6 +425,7 @@ bb_sql_audience_rebuild(PG_FUNCTION_ARGS)
 
 	const BbTracked *tracked = bb_need_tracked(request.source, NoLock);
 
+	request.is_rebuild = true;
 	for (int i = 0; i < tracked->column_count; i++)
 		add_column(&request, bb_column_name(tracked, i), tracked->columns[i].is_measure);
 	if (has_sound_tables(&request, tracked))
@@ -619,7 +455,21 @@ bb_sql_audience_untrack(PG_FUNCTION_ARGS)
 	PG_RETURN_VOID();
 }
 
-/* Under a snapshot for the whole transaction, its later reads would see part of others' changes. */
+static bool
+has_pending_triggers(Oid table)
+{
+	ListCell *each;
+
+	foreach (each, find_all_inheritors(table, AccessShareLock, NULL))
+		if (AfterTriggerPendingOnRel(lfirst_oid(each)))
+			return true;
+	return false;
+}
+
+/*
+ * Under a snapshot for the whole transaction, its later reads would see part of others' changes.
+ * In the middle of a statement, a row's update can have been counted before its insertion.
+ */
 BB_SQL_FUNCTION(bb_sql_audience_merge);
 Datum
 bb_sql_audience_merge(PG_FUNCTION_ARGS)
@@ -634,7 +484,7 @@ bb_sql_audience_merge(PG_FUNCTION_ARGS)
 		bb_out_of_date(tracked, tracked->fault);
 	LockRelationOid(tracked->table, AccessShareLock);
 	bb_flush_writes();
-	if (IsolationUsesXactSnapshot())
+	if (IsolationUsesXactSnapshot() || has_pending_triggers(tracked->table))
 		bb_merge_at_commit(tracked, 0, true);
 	else
 		bb_merge_fully(tracked);

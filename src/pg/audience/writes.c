@@ -22,14 +22,18 @@
 #include "utils/snapmgr.h"
 
 #include "pg/audience/feed.h"
+#include "pg/audience/keys.h"
 #include "pg/audience/merge.h"
-#include "pg/audience/names.h"
 
 /* A statement that fills a batch is a bulk write. */
 #define BATCH_ROWS 512
 
 /* On average a commit looks at the pending changes once for this many of its own. */
 #define CHANGES_FOR_EACH_LOOK 64
+
+/* A prepared transaction could hold the lock on merging for long, so it leaves that to others if it
+ * can. */
+#define PATIENCE_WHEN_PREPARED 4
 
 /* The sources over one table. */
 typedef struct Watch
@@ -43,9 +47,9 @@ typedef struct Watch
 typedef struct Change
 {
 	const BbFeed *feed;
-	HeapTuple old_row; /* either may be NULL */
-	HeapTuple new_row;
 	TupleDesc columns;
+	HeapTuple tuples[2]; /* the old and the new; NULL where the source has no such row */
+	BbRow rows[2];
 } Change;
 
 /* What one subtransaction holds back for one source. */
@@ -73,10 +77,19 @@ typedef struct Written
 	bool fully;
 } Written;
 
+/* A table between its triggers before and after TRUNCATE. */
+typedef struct Truncation
+{
+	Oid table;
+	SubTransactionId level;
+} Truncation;
+
 /* These three are in TopTransactionContext. */
 static List *batches;
 static List *written;
-static List *truncated; /* the definitions of sources that are being truncated whole */
+static List *truncations;
+
+static uint64 held_changes;
 
 /* Watches last from one transaction to the next, while no definition can have changed. */
 static MemoryContext watch_memory;
@@ -171,94 +184,129 @@ keep_differences(const BbTracked *tracked, BbRow *old_row, BbRow *new_row)
 	}
 }
 
-static void
-count_change(Batch *batch, BbStore *store, BbFeeding *feeding, TupleTableSlot **slots,
-			 const Change *change)
-{
-	HeapTuple tuples[] = {change->old_row, change->new_row};
-	bool present[2];
-
-	for (int i = 0; i < 2; i++)
-		present[i] = tuples[i] != NULL &&
-					 bb_feeding_row(feeding, ExecStoreHeapTuple(tuples[i], slots[i], false), i,
-									i == 0 ? -1 : 1);
-	if (present[0] && present[1] && feeding->rows[0].id == feeding->rows[1].id)
-		keep_differences(batch->tracked, &feeding->rows[0], &feeding->rows[1]);
-	for (int i = 0; i < 2; i++)
-		if (present[i] && batch->tally != NULL)
-			bb_tally_row(batch->tally, &feeding->rows[i]);
-		else if (present[i])
-			bb_store_add_change(store, &feeding->rows[i]);
-}
-
 /* Those of one table, from the given one on; gives where they end. */
 static int
-count_changes(Batch *batch, BbStore *store, int start)
+evaluate_changes(Batch *batch, int start)
 {
-	const Change *first = &batch->changes[start];
-	TupleTableSlot *slots[] = {MakeSingleTupleTableSlot(first->columns, &TTSOpsHeapTuple),
-							   MakeSingleTupleTableSlot(first->columns, &TTSOpsHeapTuple)};
+	const BbFeed *feed = batch->changes[start].feed;
+	TupleTableSlot *slot =
+		MakeSingleTupleTableSlot(batch->changes[start].columns, &TTSOpsHeapTuple);
 	BbFeeding feeding;
 	int end = start;
 
-	bb_feeding_begin(&feeding, first->feed, batch->command);
-	for (; end < batch->count && batch->changes[end].feed == first->feed; end++)
-	{
-		MemoryContext caller = MemoryContextSwitchTo(feeding.context->ecxt_per_tuple_memory);
+	bb_feeding_begin(&feeding, feed);
+	for (; end < batch->count && batch->changes[end].feed == feed; end++)
+		for (int i = 0; i < 2; i++)
+		{
+			Change *change = &batch->changes[end];
 
-		count_change(batch, store, &feeding, slots, &batch->changes[end]);
-		MemoryContextSwitchTo(caller);
-		ResetExprContext(feeding.context);
-	}
+			if (change->tuples[i] == NULL)
+				continue;
+			change->rows[i] = bb_new_row(batch->tracked, i == 0 ? -1 : 1);
+			if (bb_feeding_row(&feeding, ExecStoreHeapTuple(change->tuples[i], slot, false),
+							   &change->rows[i]))
+				bb_feeding_keep(&feeding, &change->rows[i]);
+			else
+				change->tuples[i] = NULL;
+			ResetExprContext(feeding.context);
+		}
 	bb_feeding_end(&feeding);
-	ExecDropSingleTupleTableSlot(slots[0]);
-	ExecDropSingleTupleTableSlot(slots[1]);
+	ExecDropSingleTupleTableSlot(slot);
 	return end;
 }
 
 static void
+evaluate_batch(void *batch)
+{
+	for (int done = 0; done < ((Batch *) batch)->count;)
+		done = evaluate_changes(batch, done);
+}
+
+static void
+count_change(Batch *batch, BbStore *store, BbKeys *keys, Change *change)
+{
+	BbRow *rows = change->rows;
+
+	for (int i = 0; i < 2; i++)
+		if (change->tuples[i] != NULL)
+			rows[i].id = bb_key_id(keys, rows[i].values[0]);
+	if (change->tuples[0] != NULL && change->tuples[1] != NULL && rows[0].id == rows[1].id)
+		keep_differences(batch->tracked, &rows[0], &rows[1]);
+	for (int i = 0; i < 2; i++)
+		if (change->tuples[i] != NULL && batch->tally != NULL)
+			bb_tally_row(batch->tally, &rows[i]);
+		else if (change->tuples[i] != NULL)
+			bb_store_add_change(store, &rows[i]);
+}
+
+/* Tables of tracking that do not open were marked as stale before they were altered. */
+static void
 count_batch(void *argument)
 {
 	Batch *batch = argument;
-	BbStore store;
+	BbStore store = {0};
+	BbKeys keys;
 
-	if (!bb_store_open(&store, batch->tracked, RowExclusiveLock))
-		return;
-	store.command = batch->command;
-	for (int done = 0; done < batch->count;)
-		done = count_changes(batch, &store, done);
-	if (batch->tally != NULL && batch->is_last)
-		bb_store_save(&store, batch->tally, true);
-	else if (batch->tally != NULL)
-		bb_keep_tally_small(batch->tally, &store, true);
+	if (bb_keys_open(&keys, batch->tracked, batch->command) &&
+		bb_store_open(&store, batch->tracked, RowExclusiveLock))
+	{
+		store.command = batch->command;
+		for (int i = 0; i < batch->count; i++)
+			count_change(batch, &store, &keys, &batch->changes[i]);
+		if (batch->tally != NULL && batch->is_last)
+			bb_store_save(&store, batch->tally, true);
+		else if (batch->tally != NULL)
+			bb_keep_tally_small(batch->tally, &store, true);
+	}
 	bb_store_close(&store);
+	bb_table_close(&keys.dictionary);
 }
 
-/* A view's expression can fail on a row. The write is not at fault, so it is the sets that give
- * way. */
+/*
+ * A view's expression can fail on a row. The write is not at fault, so it is the sets that give
+ * way. Only the expressions are in that subtransaction, which thus needs no id.
+ */
+static void
+count_or_give_up(Batch *batch)
+{
+	ErrorData *error = NULL;
+
+	if (batch->runs_code)
+		error = bb_run_as_owner(batch->tracked, evaluate_batch, batch, true);
+	else
+		evaluate_batch(batch);
+	batch->failed = error != NULL;
+	if (error != NULL)
+		bb_give_up(batch->tracked, error);
+	else if (batch->tally != NULL)
+		bb_run_as_owner(batch->tracked, count_batch, batch, false);
+	else
+		count_batch(batch);
+}
+
 static void
 empty_batch(Batch *batch, bool is_last)
 {
 	MemoryContext caller = MemoryContextSwitchTo(batch->memory);
-	const ErrorData *error = NULL;
 
 	if (!is_last && batch->tally == NULL)
 		batch->tally = bb_tally_create(batch->tracked);
 	MemoryContextSwitchTo(batch->row_memory);
 	batch->is_last = is_last;
 	batch->busy = true;
-	if (!batch->failed && (batch->runs_code || batch->tally != NULL))
-		error = bb_run_as_owner(batch->tracked, count_batch, batch, batch->runs_code);
-	else if (!batch->failed)
-		count_batch(batch);
-	if (error != NULL)
-		bb_give_up(batch->tracked, error);
+	if (!batch->failed)
+		count_or_give_up(batch);
 	bb_merge_at_commit(batch->tracked, batch->count, false);
-	batch->failed |= error != NULL;
 	batch->busy = false;
 	batch->count = 0;
 	MemoryContextSwitchTo(caller);
 	MemoryContextReset(batch->row_memory);
+}
+
+uint64
+bb_writes_version(void)
+{
+	return held_changes;
 }
 
 void
@@ -277,7 +325,7 @@ bb_flush_writes(void)
 }
 
 static void
-merge_written(void)
+merge_written(bool is_prepared)
 {
 	ListCell *each;
 
@@ -291,23 +339,26 @@ merge_written(void)
 
 		BbTracked *tracked = bb_tracked_by(source->definition);
 
-		if (tracked != NULL && tracked->fault == NULL)
-			(source->fully ? bb_merge_fully : bb_merge_if_due)(tracked);
+		if (tracked == NULL || tracked->fault != NULL)
+			continue;
+		if (source->fully)
+			bb_merge_fully(tracked);
+		else
+			bb_merge_if_due(tracked, is_prepared ? PATIENCE_WHEN_PREPARED : 1);
 	}
 }
 
-/* A prepared transaction could hold the lock on merging for long, so it leaves that to others. */
 static void
 end_transaction(XactEvent event, void *unused)
 {
 	if (event != XACT_EVENT_PRE_COMMIT && event != XACT_EVENT_PRE_PREPARE)
-		batches = written = truncated = NIL;
+		batches = written = truncations = NIL;
 	else if (batches != NIL || written != NIL)
 	{
 		PushActiveSnapshot(GetTransactionSnapshot());
 		bb_flush_writes();
-		if (event == XACT_EVENT_PRE_COMMIT && !XactReadOnly)
-			merge_written();
+		if (!XactReadOnly)
+			merge_written(event == XACT_EVENT_PRE_PREPARE);
 		PopActiveSnapshot();
 	}
 }
@@ -318,8 +369,9 @@ end_subtransaction(SubXactEvent event, SubTransactionId level, SubTransactionId 
 {
 	ListCell *each;
 
-	if (event == SUBXACT_EVENT_ABORT_SUB)
-		truncated = NIL;
+	foreach (each, truncations)
+		if (event == SUBXACT_EVENT_ABORT_SUB && ((Truncation *) lfirst(each))->level >= level)
+			truncations = foreach_delete_current(truncations, each);
 	foreach (each, batches)
 	{
 		Batch *batch = lfirst(each);
@@ -366,11 +418,12 @@ bb_merge_at_commit(const BbTracked *tracked, uint64 changes, bool fully)
 	source->fully |= fully;
 }
 
-/* Its rows get the statement's command id, so that just the snapshots that show its own show them.
- */
+/* Its rows get the statement's command id, so the same snapshots show them and the table's. */
 static Batch *
 batch_for(BbTracked *tracked)
 {
+	CommandId command =
+		ActiveSnapshotSet() ? GetActiveSnapshot()->curcid : GetCurrentCommandId(true);
 	ListCell *each;
 
 	foreach (each, batches)
@@ -378,7 +431,7 @@ batch_for(BbTracked *tracked)
 		Batch *batch = lfirst(each);
 
 		if (batch->tracked == tracked && batch->level == GetCurrentSubTransactionId() &&
-			!batch->busy)
+			batch->command == command && !batch->busy)
 			return batch;
 	}
 
@@ -389,7 +442,7 @@ batch_for(BbTracked *tracked)
 
 	*batch = (Batch){tracked,
 					 GetCurrentSubTransactionId(),
-					 ActiveSnapshotSet() ? GetActiveSnapshot()->curcid : GetCurrentCommandId(true),
+					 command,
 					 memory,
 					 AllocSetContextCreate(memory, "bitbloom rows", ALLOCSET_DEFAULT_SIZES),
 					 .changes = MemoryContextAlloc(memory, 8 * sizeof(Change)),
@@ -410,12 +463,26 @@ hold_change(const BbFeed *feed, TupleTableSlot *old_row, TupleTableSlot *new_row
 	MemoryContext caller = MemoryContextSwitchTo(batch->row_memory);
 
 	batch->changes[batch->count++] =
-		(Change){feed, old_row != NULL ? ExecCopySlotHeapTuple(old_row) : NULL,
-				 new_row != NULL ? ExecCopySlotHeapTuple(new_row) : NULL, columns};
+		(Change){feed,
+				 columns,
+				 {old_row != NULL ? ExecCopySlotHeapTuple(old_row) : NULL,
+				  new_row != NULL ? ExecCopySlotHeapTuple(new_row) : NULL}};
 	MemoryContextSwitchTo(caller);
+	held_changes++;
 	batch->runs_code |= feed->runs_code;
 	if (batch->count == BATCH_ROWS)
 		empty_batch(batch, false);
+}
+
+static Truncation *
+truncation_of(Oid table)
+{
+	ListCell *each;
+
+	foreach (each, truncations)
+		if (((Truncation *) lfirst(each))->table == table)
+			return lfirst(each);
+	return NULL;
 }
 
 static void
@@ -429,7 +496,7 @@ row_changed(const TriggerData *trigger, const Watch *watch)
 										  : NULL;
 	ListCell *each;
 
-	foreach (each, watch->feeds)
+	foreach (each, truncation_of(watch->table) == NULL ? watch->feeds : NIL)
 	{
 		const BbFeed *feed = lfirst(each);
 
@@ -443,28 +510,47 @@ row_changed(const TriggerData *trigger, const Watch *watch)
 		bb_flush_writes();
 }
 
-/* A source's own table empties the sets afterwards. A partition alone takes its rows out before. */
+/*
+ * A source's own table empties the sets afterwards, and a partition alone takes its rows out
+ * before. Other triggers can write in between, so the rows that a table is left with are counted
+ * then.
+ */
 static void
-table_truncated(Oid table, bool before)
+before_truncating(Oid table)
 {
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+	Truncation *truncation = palloc(sizeof(Truncation));
 	ListCell *each;
 
-	foreach (each, bb_tracked_over(table))
-	{
-		BbTracked *tracked = lfirst(each);
-		MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
-
-		if (tracked->table == table)
-			truncated = (before ? lappend_oid : list_delete_oid)(truncated, tracked->definition);
-		MemoryContextSwitchTo(caller);
-		if (tracked->table == table && !before)
-			bb_empty_sets(tracked);
-		else if (before && !list_member_oid(truncated, tracked->definition) &&
-				 get_rel_relkind(table) == RELKIND_RELATION)
+	*truncation = (Truncation){table, GetCurrentSubTransactionId()};
+	truncations = lappend(truncations, truncation);
+	MemoryContextSwitchTo(caller);
+	foreach (each, get_rel_relkind(table) == RELKIND_RELATION ? bb_tracked_over(table) : NIL)
+		if (truncation_of(((BbTracked *) lfirst(each))->table) == NULL)
 		{
-			bb_count_partitions(tracked, list_make1_oid(table), -1);
-			bb_merge_at_commit(tracked, CHANGES_FOR_EACH_LOOK, false);
+			bb_count_partitions(lfirst(each), list_make1_oid(table), -1);
+			bb_merge_at_commit(lfirst(each), CHANGES_FOR_EACH_LOOK, false);
 		}
+}
+
+static void
+after_truncating(Oid table)
+{
+	ListCell *source;
+	ListCell *each;
+
+	truncations = list_delete_ptr(truncations, truncation_of(table));
+	foreach (source, bb_tracked_over(table))
+	{
+		BbTracked *tracked = lfirst(source);
+		bool is_whole = tracked->table == table;
+
+		if (is_whole)
+			bb_empty_sets(tracked);
+		foreach (each, is_whole ? find_all_inheritors(table, NoLock, NULL) : list_make1_oid(table))
+			if (get_rel_relkind(lfirst_oid(each)) == RELKIND_RELATION &&
+				truncation_of(lfirst_oid(each)) == NULL && !bb_has_no_rows(lfirst_oid(each)))
+				bb_count_partitions(tracked, list_make1_oid(lfirst_oid(each)), 1);
 	}
 }
 
@@ -505,7 +591,8 @@ bb_sql_audience_trigger(PG_FUNCTION_ARGS)
 	bb_flush_writes();
 	if (TRIGGER_FIRED_BY_TRUNCATE(event) &&
 		strcmp(name, TRIGGER_FIRED_BEFORE(event) ? BB_TRUNCATE_TRIGGER : BB_STATEMENT_TRIGGER) == 0)
-		table_truncated(RelationGetRelid(trigger->tg_relation), TRIGGER_FIRED_BEFORE(event));
+		(TRIGGER_FIRED_BEFORE(event) ? before_truncating
+									 : after_truncating)(RelationGetRelid(trigger->tg_relation));
 	return PointerGetDatum(NULL);
 }
 

@@ -7,6 +7,9 @@
 /* Store the changes whose triggers have fired in this subtransaction. */
 extern void bb_flush_writes(void);
 
+/* Changes whenever a trigger has held back a row. */
+extern uint64 bb_writes_version(void);
+
 /* The transaction has made this many changes; with fully, it asks for all to be merged. */
 extern void bb_merge_at_commit(const BbTracked *tracked, uint64 changes, bool fully);
 

@@ -47,7 +47,11 @@ fuzz_generate(uint8_t variant, uint64_t *seed)
 {
 	BbBuffer text = {0};
 
+	static const char *const conditions[] = {":1..2", ">=-1", " = 'a''b'", ":E'\\\\'", "<\"\""};
+	const char *condition = variant % 5 == 4 ? conditions[test_random(seed) % 5] : "";
+
 	write_level(&text, variant % 6, seed);
+	bb_buffer_append(&text, condition, strlen(condition));
 	return text;
 }
 
@@ -64,6 +68,27 @@ parse(void *argument)
 
 	job->formula =
 		bb_formula_parse((const char *) job->input->bytes, job->input->size, count_bytes);
+}
+
+/* The same text, with a column and a condition for each tag. */
+static void
+parse_conditions(void *argument)
+{
+	const FuzzInput *input = argument;
+	BbFormula formula =
+		bb_formula_parse_conditions((const char *) input->bytes, input->size, count_bytes);
+	size_t length = 0;
+
+	for (uint32_t i = 0; i < formula.operand_count; i++)
+	{
+		const BbCondition *condition = &formula.conditions[i];
+		const char *texts[] = {condition->value, condition->lower.text, condition->upper.text};
+
+		REQUIRE(texts[0] == NULL || (texts[1] == NULL && texts[2] == NULL));
+		for (size_t j = 0; j < 3; j++)
+			length += texts[j] != NULL ? strlen(texts[j]) + 1 : 0;
+	}
+	REQUIRE(length <= input->size);
 }
 
 /* Quotes do not count, so the name gives the same set as written and as parsed. */
@@ -202,6 +227,8 @@ fuzz_test(const FuzzInput *input)
 {
 	Parse job = {.input = input};
 
+	if (!fuzz_attempt(parse_conditions, (void *) input))
+		REQUIRE(test_host.fault == BB_BAD_TEXT || test_host.fault == BB_PAST_LIMIT);
 	if (!fuzz_attempt(parse, &job))
 	{
 		REQUIRE(test_host.fault == BB_BAD_TEXT || test_host.fault == BB_PAST_LIMIT);
