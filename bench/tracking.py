@@ -172,7 +172,7 @@ def single_writes(shape: Shape) -> Iterator[Result]:
             [pgbench(script.format(table), 10000) for table in ["people", "untracked"]]
             for _ in range(5)
         ]
-        ours, theirs = map(statistics.mean, zip(*rounds))
+        ours, theirs = (statistics.mean(side) for side in zip(*rounds))
         yield Result(f"A single-row {name} under pgbench", ours, "not tracked", theirs)
 
 
@@ -189,7 +189,7 @@ def unmerged_reads(session: Session, shape: Shape) -> Iterator[Result]:
             rounds = [
                 [float(each.run(stopwatch)) for each in [earlier, session]] for _ in range(21)
             ]
-            before, after = map(statistics.median, zip(*rounds))
+            before, after = (statistics.median(side) for side in zip(*rounds))
             yield Result(f"After those 100,000 commits, {work}{label}", before, "merged", after)
     earlier.close()
 
@@ -200,7 +200,7 @@ def bulk_writes(session: Session, shape: Shape) -> Iterator[Result]:
             [timed(session, sql.format(table=table, n=n)) for table in ["people", "untracked"]]
             for n in range(rounds)
         ]
-        ours, theirs = map(statistics.mean, zip(*times))
+        ours, theirs = (statistics.mean(side) for side in zip(*times))
         return Result(work, ours, "not tracked", theirs)
 
     rows = f"{', '.join(shape.tags)}, visits FROM arrivals"

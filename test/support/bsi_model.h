@@ -20,7 +20,7 @@ extern BbBuffer map_bsi(const MapModel *map, uint32_t scale);
 extern bool map_matches(const MapModel *map, uint32_t scale, BbBuffer bsi);
 
 /* Ask every question, within some ids or NULL; gives the first that the model answers otherwise. */
-extern const char *map_disagreement(const MapModel *map, const BbSource *bsi, const Model *within,
-									uint64_t *seed);
+extern const char *map_disagreement(const MapModel *map, const BbSource *source,
+									const Model *within, uint64_t *seed);
 
 #endif

@@ -124,7 +124,8 @@ at_joint(Parser ahead)
 static BbBound
 read_value(Parser *parser, bool inclusive)
 {
-	bool is_escaped = accept(&(Parser){.at = parser->at, .end = parser->end}, "E'");
+	Parser ahead = *parser;
+	bool is_escaped = accept(&ahead, "E'");
 	char first = peek(parser);
 	const char *start = parser->at;
 	BbBound value = {parser->names, inclusive, is_escaped || first == '"' || first == '\''};
@@ -328,14 +329,15 @@ reject_mix(Parser *parser, const char *at)
 		   "Write (a | b) & c, or a | (b & c).");
 }
 
-/* Gives where the word starts, or NULL if it does not come next. */
-static const char *
-accept_operator(Parser *parser, const char *word)
+static bool
+accept_operator(Parser *parser, const char *word, const char **start)
 {
+	peek(parser);
+	*start = parser->at;
 	if (!accept_word(parser, word))
-		return NULL;
+		return false;
 	parser->formula.has_words = true;
-	return parser->at - strlen(word);
+	return true;
 }
 
 static void read_formula(Parser *parser, uint32_t depth);
@@ -400,7 +402,7 @@ read_all(Parser *parser, uint32_t depth)
 	uint32_t symbols = read_chain(parser, depth);
 	uint32_t arity = 1;
 
-	for (const char *word; (word = accept_operator(parser, "and")) != NULL; arity++)
+	for (const char *word; accept_operator(parser, "and", &word); arity++)
 		if ((symbols |= read_chain(parser, depth)) & ~NARROWING)
 			reject_mix(parser, word);
 	join(parser, BB_AND, arity);
@@ -413,7 +415,7 @@ read_formula(Parser *parser, uint32_t depth)
 	uint32_t symbols = read_all(parser, depth);
 	uint32_t arity = 1;
 
-	for (const char *word; (word = accept_operator(parser, "or")) != NULL; arity++)
+	for (const char *word; accept_operator(parser, "or", &word); arity++)
 		if ((symbols |= read_all(parser, depth)) & (SYMBOL(BB_XOR) | SYMBOL(BB_AND_NOT)))
 		{
 			parser->at = word;

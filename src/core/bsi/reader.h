@@ -61,7 +61,7 @@ extern bool bb_bsi_is_wide(const BbSource *source);
 extern BbSource bb_bsi_id_source(const BbSource *source);
 
 /* Stand on a stripe, of which the words from first up to end are wanted. */
-extern void bb_bsi_seek(BbBsi *bsi, uint64_t stripe, uint32_t first, uint32_t end);
+extern void bb_bsi_seek(BbBsi *bsi, uint64_t number, uint32_t first, uint32_t end);
 
 /* Move a locator on the bsi's ids to its next mask, and stand on that; false at the end. */
 extern bool bb_bsi_next(BbBsi *bsi, BbLocator *locator);

@@ -81,7 +81,7 @@ extern BbBuffer bb_sum_finish(BbSum *sum);
 /* Write a compact sum's contents, for another to absorb. */
 extern size_t bb_sum_saved_size(const BbSum *sum);
 extern void bb_sum_save(const BbSum *sum, uint8_t *out);
-extern void bb_sum_absorb(BbSum *sum, const uint8_t *saved);
+extern void bb_sum_absorb(BbSum *sum, const uint8_t *bytes);
 
 extern BbBuffer bb_bsi_combine(const BbSource *a, const BbSource *b, bool subtract);
 

@@ -56,7 +56,7 @@ extern void bb_reading_begin(BbReading *reading, FunctionCallInfo fcinfo);
 extern void bb_reading_want(BbReading *reading, int column);
 
 /* These have all their layers. A value that the source has not had has none. */
-extern BbValue *bb_reading_value(BbReading *reading, int column, Datum value);
+extern BbValue *bb_reading_value(BbReading *reading, int column, Datum datum);
 extern List *bb_reading_values(BbReading *reading, int column);
 
 /* Whether the value's members are simply the exclusive or of its layers' ids. */

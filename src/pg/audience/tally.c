@@ -98,7 +98,7 @@ bb_tally_value(BbTally *tally, int column, Datum value)
 	BbColumn *described = &tally->tracked->columns[column];
 	bool found;
 
-	if (described->values->typlen == -1 && !bb_stored_is_plain(value))
+	if (described->values->typlen == -1 && value != 0 && !bb_stored_is_plain(value))
 		value = PointerGetDatum(PG_DETOAST_DATUM(value));
 	if (tally->tables[column] == NULL)
 		tally->tables[column] = values_create(tally->memory, 32, described);

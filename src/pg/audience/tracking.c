@@ -34,7 +34,7 @@ typedef struct Request
 	Oid schema;
 	bool is_rebuild;
 	int column_count;
-	BbColumn columns[BB_MAX_TRACKED_COLUMNS + 1];
+	BbColumn *columns;
 } Request;
 
 static _Noreturn void
@@ -87,8 +87,10 @@ lock_source(Request *request, Oid source)
 	PreventCommandIfReadOnly("tracking");
 	lock_as_owner(source, ShareRowExclusiveLock);
 	bb_flush_writes();
-	*request = (Request){
-		.source = source, .owner = bb_owner_of(source), .schema = get_rel_namespace(source)};
+	*request = (Request){.source = source,
+						 .owner = bb_owner_of(source),
+						 .schema = get_rel_namespace(source),
+						 .columns = palloc((BB_MAX_TRACKED_COLUMNS + 1) * sizeof(BbColumn))};
 	find_table(request);
 	request->tables = find_all_inheritors(request->table, ShareRowExclusiveLock, NULL);
 	foreach (each, request->tables)
@@ -137,7 +139,7 @@ add_column(Request *request, const char *name, bool is_measure)
 			   psprintf("A source has at most %d tags and measures.", BB_MAX_TRACKED_COLUMNS),
 			   "Track views that each have some of them.");
 
-	BbColumn *column = &request->columns[request->column_count++];
+	BbColumn *column = &request->columns[request->column_count];
 
 	get_atttypetypmodcoll(request->source, number, &type, &modifier, &collation);
 	*column = bb_describe_column(number, type, collation, is_key, is_measure);
@@ -145,6 +147,7 @@ add_column(Request *request, const char *name, bool is_measure)
 		refuse(request->source, ERRCODE_DATATYPE_MISMATCH,
 			   psprintf("Column \"%s\" is of type %s.", name, format_type_be(type)),
 			   bb_type_hint(column, is_key));
+	request->column_count++;
 }
 
 static void
