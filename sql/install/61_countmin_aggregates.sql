@@ -20,13 +20,19 @@ CREATE FUNCTION countmin_final(internal) RETURNS countmin
 	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION countmin_final(internal) IS 'aggregate support: the sketch';
 
+CREATE FUNCTION countmin_agg_final(internal) RETURNS countmin
+	AS 'MODULE_PATHNAME', 'bb_sql_countmin_agg_final'
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION countmin_agg_final(internal) IS
+	'aggregate support: the sketch, which has its shape even over no rows';
+
 CREATE FUNCTION countmin_agg_step(internal, anycompatible) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_countmin_agg_step'
 	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION countmin_agg_step(internal, anycompatible) IS 'aggregate support: counts a key';
 
 CREATE AGGREGATE countmin_agg(key anycompatible) (
-	SFUNC = countmin_agg_step, STYPE = internal, SSPACE = 4096, FINALFUNC = countmin_final,
+	SFUNC = countmin_agg_step, STYPE = internal, SSPACE = 4096, FINALFUNC = countmin_agg_final,
 	COMBINEFUNC = countmin_combine, SERIALFUNC = countmin_serialize,
 	DESERIALFUNC = countmin_deserialize, PARALLEL = SAFE
 );
@@ -39,7 +45,7 @@ COMMENT ON FUNCTION countmin_agg_step(internal, anycompatible, bigint) IS
 	'aggregate support: counts a key';
 
 CREATE AGGREGATE countmin_agg(key anycompatible, weight bigint) (
-	SFUNC = countmin_agg_step, STYPE = internal, SSPACE = 4096, FINALFUNC = countmin_final,
+	SFUNC = countmin_agg_step, STYPE = internal, SSPACE = 4096, FINALFUNC = countmin_agg_final,
 	COMBINEFUNC = countmin_combine, SERIALFUNC = countmin_serialize,
 	DESERIALFUNC = countmin_deserialize, PARALLEL = SAFE
 );
@@ -56,7 +62,7 @@ COMMENT ON FUNCTION countmin_agg_step(internal, anycompatible, bigint, double pr
 CREATE AGGREGATE countmin_agg(
 	key anycompatible, weight bigint, epsilon double precision, delta double precision
 ) (
-	SFUNC = countmin_agg_step, STYPE = internal, SSPACE = 4096, FINALFUNC = countmin_final,
+	SFUNC = countmin_agg_step, STYPE = internal, SSPACE = 4096, FINALFUNC = countmin_agg_final,
 	COMBINEFUNC = countmin_combine, SERIALFUNC = countmin_serialize,
 	DESERIALFUNC = countmin_deserialize, PARALLEL = SAFE
 );

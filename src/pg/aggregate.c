@@ -1,6 +1,8 @@
 #include "pg/aggregate.h"
 
 #include "executor/executor.h"
+#include "nodes/nodeFuncs.h"
+#include "optimizer/optimizer.h"
 
 #include "core/base/host.h"
 
@@ -20,8 +22,8 @@ bb_parameter_changed(const char *name, const char *hint)
 }
 
 /* The node whose columns this one's OUTER_VARs stand for. */
-static const Plan *
-input_of(const Plan *plan)
+const Plan *
+bb_input_of(const Plan *plan)
 {
 	List *inputs = IsA(plan, Append)		? ((const Append *) plan)->appendplans
 				   : IsA(plan, MergeAppend) ? ((const MergeAppend *) plan)->mergeplans
@@ -42,10 +44,17 @@ bb_aggregate_call(FunctionCallInfo fcinfo)
 	const Expr *state = linitial_node(TargetEntry, call->args)->expr;
 
 	while (IsA(state, Var) && ((const Var *) state)->varno == OUTER_VAR &&
-		   (plan = input_of(plan)) != NULL)
+		   (plan = bb_input_of(plan)) != NULL)
 		state =
 			list_nth_node(TargetEntry, plan->targetlist, ((const Var *) state)->varattno - 1)->expr;
 	return IsA(state, Aggref) ? (const Aggref *) state : NULL;
+}
+
+static bool
+depends_on_row(Node *node, void *unused)
+{
+	return node != NULL && (IsA(node, Var) || IsA(node, SubPlan) || IsA(node, Aggref) ||
+							expression_tree_walker(node, depends_on_row, NULL));
 }
 
 bool
@@ -54,13 +63,25 @@ bb_aggregate_constant(FunctionCallInfo fcinfo, const Aggref *call, int number, N
 	ExprContext *context = ((PlanState *) fcinfo->context)->ps_ExprContext;
 	Expr *argument = list_nth_node(TargetEntry, call->args, number)->expr;
 
-	while (IsA(argument, RelabelType))
-		argument = ((RelabelType *) argument)->arg;
-	if (!IsA(argument, Const) && !IsA(argument, Param))
+	if (depends_on_row((Node *) argument, NULL) || contain_volatile_functions((Node *) argument))
 		return false;
 	value->value = ExecEvalExpr(ExecInitExprWithParams(argument, context->ecxt_param_list_info),
 								context, &value->isnull);
 	return true;
+}
+
+FunctionCallInfo
+bb_aggregate_parameters(FunctionCallInfo fcinfo, int first)
+{
+	const Aggref *call = bb_aggregate_call(fcinfo);
+	int count = call != NULL ? list_length(call->aggargtypes) + 1 : 0;
+	FunctionCallInfo step = palloc0(SizeForFunctionCallInfo(count));
+
+	step->nargs = (short) count;
+	for (int i = first; i < count; i++)
+		if (!bb_aggregate_constant(fcinfo, call, i - 1, &step->args[i]))
+			return NULL;
+	return call != NULL ? step : NULL;
 }
 
 bytea *

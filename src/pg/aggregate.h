@@ -4,7 +4,7 @@
 
 #include "pg/compat.h"
 
-#include "nodes/primnodes.h"
+#include "nodes/plannodes.h"
 
 /* The memory that the aggregate's state lives in. */
 static inline MemoryContext
@@ -45,9 +45,19 @@ bb_saved_state_arg(FunctionCallInfo fcinfo)
  */
 extern const Aggref *bb_aggregate_call(FunctionCallInfo fcinfo);
 
-/* The value of one of that call's arguments, from 0. False unless it is a constant or parameter. */
+/* The node that its OUTER_VAR refers to; of several, the first. NULL if there is none. */
+extern const Plan *bb_input_of(const Plan *plan);
+
+/* The value of one of that call's arguments, from 0. False unless it is the same for any row. */
 extern bool bb_aggregate_constant(FunctionCallInfo fcinfo, const Aggref *call, int number,
 								  NullableDatum *value);
+
+/*
+ * For a final function whose group has had no rows: a call that has the aggregate's parameters,
+ * from the given argument on, as its transition function would get them. NULL if they are not
+ * constant.
+ */
+extern FunctionCallInfo bb_aggregate_parameters(FunctionCallInfo fcinfo, int first);
 
 /* Room for a worker's state. It is never stored, so its limit is the server's 1 GB. */
 extern bytea *bb_saved_state(size_t size);

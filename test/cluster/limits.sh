@@ -39,7 +39,8 @@ sql <<'SQL'
 CREATE UNLOGGED TABLE large AS SELECT
 	b, (b - bitmap_max(b)) | bitmap_max(b) + 1 AS twin, '{1..100000000}'::bitmap AS run,
 	ids::bitmap AS runs, ids, ids::bitmap::int8multirange AS ranges,
-	bloom_add(bloom_empty(4e7), 1) AS f, countmin_add(countmin_empty(2e-6), 1) AS s,
+	(SELECT bloom_agg(id, 4e7) FROM (SELECT generate_series(1, 6400000)) keys (id)) AS f,
+	bloom_add_all(bloom_empty(4e7), ids) AS listed, countmin_add(countmin_empty(2e-6), 1) AS s,
 	repeat('7,', 5000000) || '7' AS digits, repeat('7:1,', 1000000) AS pairs,
 	(SELECT bsi_agg(id, id % 1000) FROM generate_series(1, 700000) id) AS v
 	FROM bitmap_import(repeat('Z', 48000000)::bytea, 'redis') b,
@@ -103,6 +104,10 @@ f & f
 f::text
 f::bytea::bloom
 bloom_add_all(f, ids)
+listed | listed
+listed & f
+listed::bytea::bloom
+bloom_add_all(listed, ids)
 s + s
 s::bytea::countmin
 CALLS

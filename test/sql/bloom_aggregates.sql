@@ -15,7 +15,7 @@ SELECT kind, site, bloom_agg(id, NULL, NULL, kind) AS fitted, bloom_agg(id, 4e4,
 FROM events GROUP BY kind, site;
 CREATE TABLE serial AS TABLE building;
 SELECT kind, bool_and(info.capacity = keys) AS fits, bool_and(info.bytes = plan.bytes) AS as_planned,
-	bool_and(octet_length(sized::bytea) = (bloom_plan(4e4, 1e-6, kind)).bytes) AS sized_as_planned,
+	bool_and(octet_length(sized::bytea) <= (bloom_plan(4e4, 1e-6, kind)).bytes) AS within_plan,
 	bool_and(abs(bloom_cardinality(sized) - keys) <= 0.02 * keys) AS counted
 FROM serial JOIN (SELECT site, count(DISTINCT id) AS keys FROM events GROUP BY site) truth USING (site),
 	LATERAL (SELECT capacity, bytes FROM bloom_info(fitted)) info,
@@ -94,7 +94,7 @@ FROM (SELECT i / 2 AS n, bloom_agg(i) AS f FROM generate_series(0, 39999) i GROU
 RESET work_mem;
 
 -- No rows, or none with a key.
-SELECT bloom_agg(i, 100) AS shapeless, bloom_or_agg(NULL::bloom) AS also,
+SELECT bloom_agg(i) AS shapeless, bloom_or_agg(NULL::bloom) AS also,
 	bloom_and_agg(NULL::bloom) IS NULL AS and_is_null
 FROM (VALUES (NULL::integer)) v (i) \gset
 SELECT :'shapeless' = :'also' AS same, :'and_is_null' AS and_is_null, :'shapeless'::bloom @> 1 AS holds;

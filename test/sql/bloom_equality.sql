@@ -39,10 +39,11 @@ SELECT bool_and(amvalidate(oid)) AS valid, count(*) FROM pg_opclass WHERE opcnam
 -- Hash indexes and partitions depend on these.
 SELECT bloom_hash(f), bloom_hash_extended(f, 0)::bit(32)::integer AS unseeded, bloom_hash_extended(f, 1),
 	countmin_hash(countmin_empty())
-FROM bloom_empty(10) f;
+FROM CAST('\x4601010001000000dc4604b0be3e3c86000000000000000000000000000000000a000000000000007b14ae47e17a843f'::bytea
+	|| '\x010000000000000006010000000000000a0000000ad7233c' || decode(repeat('00', 72), 'hex') AS bloom) f;
 
 -- Unequal values, hashes and statistics take only the first pages of 12 MB each.
-CREATE TEMP TABLE large AS SELECT bloom_agg(i, 1e7) AS f FROM generate_series(1, 2) i GROUP BY i;
+CREATE TEMP TABLE large AS SELECT bloom_agg(i, 1e7) AS f FROM generate_series(1, 3200000) i GROUP BY i % 2;
 CREATE FUNCTION pages(statement text) RETURNS bigint LANGUAGE plpgsql AS $$
 DECLARE
 	toast oid := (SELECT reltoastrelid FROM pg_class WHERE oid = 'large'::regclass);
@@ -55,7 +56,7 @@ SELECT pages('SELECT a.f = b.f, a.f < b.f, bloom_hash(a.f) FROM large a, large b
 	pages('ANALYZE large') AS analyzed, pages('SELECT md5(f::bytea) FROM large') > 3000 AS read_whole;
 
 -- A sort frees what each comparison reads.
-CREATE TABLE alike AS SELECT bloom_add(bloom_empty(20000), i * 0) AS f FROM generate_series(1, 300) i;
+CREATE TABLE alike AS SELECT f FROM (SELECT bloom_agg(i) AS f FROM generate_series(1, 20000) i) one, generate_series(1, 300);
 SELECT sum(total_bytes) < 1e6 AS is_flat
 FROM (SELECT f FROM alike ORDER BY f OFFSET 299) last,
 	LATERAL (SELECT total_bytes FROM pg_backend_memory_contexts

@@ -17,7 +17,7 @@ SELECT kind, f @> 100000 AS present, f @> 100001 AS absent,
 FROM filters ORDER BY kind;
 
 -- One probe reads a few pages of a large filter.
-CREATE TEMP TABLE large AS SELECT bloom_agg(1, 1e7) AS f;
+CREATE TEMP TABLE large AS SELECT bloom_agg(i, 1e7) AS f, bloom_agg(i, 1e8) AS listed FROM generate_series(1, 1600000) i;
 CREATE FUNCTION pg_temp.pages(query text) RETURNS integer LANGUAGE plpgsql AS $$
 DECLARE
 	plan json;
@@ -26,6 +26,7 @@ BEGIN
 	RETURN (plan #>> '{0,Plan,Local Hit Blocks}')::integer + (plan #>> '{0,Plan,Local Read Blocks}')::integer;
 END $$;
 SELECT pg_temp.pages('SELECT f @> 1 FROM large') BETWEEN 3 AND 19 AS probe,
+	pg_temp.pages('SELECT listed @> 1 FROM large') BETWEEN 3 AND 40 AS listed,
 	pg_temp.pages('SELECT bloom_cardinality(f) FROM large') BETWEEN 2 AND 10 AS header;
 
 -- What Guava 31.1 writes for the longs 1 to 3, and for two strings.
@@ -43,7 +44,7 @@ FROM bloom_add_all(bloom_from_guava(bloom_to_guava(bloom_empty(10, 0.01, 'classi
 	ARRAY[7, 5000000000]) f;
 
 SELECT bloom_to_guava(bloom_agg(1, 10, 0.01, 'classic'), 'integer');
-SELECT set_byte(bloom_empty(9)::bytea, 1, 2)::bloom;
+SELECT set_byte(bloom_empty(9)::bytea, 1, 3)::bloom;
 \set VERBOSITY sqlstate
 SELECT bloom_to_guava(bloom_empty(9), 'long');
 SELECT bloom_to_guava(bloom_rotate(bloom_empty(9, 0.01, 'classic'), 2), 'long');
@@ -56,6 +57,6 @@ SELECT bloom_from_guava('\x0007000000010000000000000000', 'long');
 SELECT ''::bloom;
 SELECT '\x4'::bloom;
 SELECT '\x'::bloom;
-SELECT set_byte(bloom_empty(9)::bytea, 100, 1)::bloom;
+SELECT set_byte(bloom_empty(9)::bytea, 60, 1)::bloom;
 SELECT (bloom_empty(9)::bytea || '\x00')::bloom;
 SELECT countmin_empty()::bytea::bloom;

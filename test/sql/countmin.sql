@@ -45,7 +45,7 @@ FROM (VALUES (NULL), (4), (NULL)) v (w);
 SELECT countmin_add(NULL, 1);
 
 -- No rows.
-SELECT countmin_agg(i) AS shapeless FROM generate_series(1, 0) i \gset
+SELECT countmin_agg(i, 1, i, 0.1) AS shapeless FROM generate_series(1, 0) i \gset
 SELECT countmin_estimate(:'shapeless', 1) AS estimate, countmin_sum_agg(NULL::countmin)::text = :'shapeless' AS same,
 	countmin_estimate(:'shapeless' + countmin_agg(1) + :'shapeless', 1) AS combined;
 SELECT countmin_add(:'shapeless', 1);

@@ -57,6 +57,7 @@ TEST(a_build_depends_only_on_its_keys)
 				recipe.capacity = BB_MAX(capacity, *keys);
 				CHECK(same_bytes(expected, actual));
 				CHECK(actual.size == bb_plan_bytes(&recipe) ||
+					  (capacity > *keys && actual.size < bb_plan_bytes(&recipe)) ||
 					  (kind == &bb_kind_cuckoo && capacity < 2 * *keys));
 				bb_buffer_free(&early);
 				bb_buffer_free(&expected);
@@ -65,6 +66,32 @@ TEST(a_build_depends_only_on_its_keys)
 				bb_builder_free(&divided);
 				CHECK(test_host.live_bytes == 0);
 			}
+}
+
+/* Repeats make the builder try its table before it is due. */
+TEST(a_build_near_the_end_of_its_list_depends_only_on_its_keys)
+{
+	BbRecipe recipe = {&bb_kind_blocked, 200000, 0.01};
+	uint64_t most = (bb_plan_bytes(&recipe) - 81) / 8;
+
+	for (uint64_t keys = most - 1; keys < most + 4000 && !is_spare_level();
+		 keys += keys <= most ? 1 : 999)
+	{
+		BbBuilder repeated;
+		BbBuilder divided;
+		BbFilter plain = built(recipe, 0, keys);
+
+		start_builder(&repeated, recipe);
+		start_builder(&divided, recipe);
+		for (uint64_t part = 1; part <= 8; part++)
+		{
+			feed(&repeated, 0, keys * part / 8);
+			absorb(&divided, keys * (part - 1) / 9, keys * part / 8);
+		}
+		CHECK(plain.layers[0].listed == (keys <= most));
+		CHECK(same_bytes(bb_filter_write(&plain), finish(&repeated)));
+		CHECK(same_bytes(bb_filter_write(&plain), finish(&divided)));
+	}
 }
 
 TEST(an_overfilled_build_in_parts_keeps_its_keys)
@@ -95,7 +122,7 @@ TEST(a_builder_takes_memory_for_distinct_keys_only)
 	test_host_reset();
 	start_builder(&builder, (BbRecipe){&bb_kind_blocked, 1000000, 0.01});
 	feed(&builder, 0, 1000000);
-	CHECK(test_host.peak_bytes < bb_plan_bytes(&builder.recipe) + 32768);
+	CHECK(test_host.peak_bytes < 2.5 * bb_plan_bytes(&builder.recipe));
 	CHECK(test_host.cancel_checks > 1000);
 
 	test_host_reset();

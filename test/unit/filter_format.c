@@ -11,7 +11,7 @@ typedef struct Frozen
 	const char *hex;
 } Frozen;
 
-/* Format version 1, of the numbers 1 to 10. These must stay readable for ever. */
+/* Of the numbers 1 to 10; the last two are lists. These must stay readable for ever. */
 static const Frozen frozen[] = {
 	{{&bb_kind_blocked, 10, 0.01},
 	 "46010100010000009c0aec68e4928a626e0000000000000000000000000000000a00000000000000"
@@ -46,7 +46,32 @@ static const Frozen frozen[] = {
 	 "00100300002810002000224040800389520000804002440120208010000000000190810148020001"
 	 "0101a40000080131402480920882200012420009001000200000408a080803602080141212800080"
 	 "0805411800028020"},
+	{{&bb_kind_blocked, 1000, 0.01},
+	 "460201000100000054b434687e0836306e000000000000000000000000000000e803000000000000"
+	 "7b14ae47e17a843f14000000000000000601000002000000e80300000ad7233c0a0000000a000000"
+	 "9704751988af600743e2ee915cc686202e79db643559bc2f7d2ef4c12920924d3b676347da4b996b"
+	 "af96b5d6581e67818ca7aa39aae9038efedc7606153dfba178715ed90a2922ca752897a8e91bade6"},
+	{{&bb_kind_classic, 1000, 0.01},
+	 "46020200010000005383fba1ac0951116e000000000000000000000000000000e803000000000000"
+	 "7b14ae47e17a843f96000000000000000701000002000000e80300000ad7233c0a0000000a000000"
+	 "4ac405fbb7034400069c6dd3b4cd8a3d53262cd578ecc906d791f1da210d2baa1b776c9bf6c5d40f"
+	 "160b491803798a00721e622c39342f12db41cbf3ada885c8e6d7eadf801d341bd4850920eb531b16"
+	 "b28f7f259329e130556e3f9718717e0e79dff0068cd2873939e5b1ee9520e9240c8b48b239583d5b"
+	 "59dceab5fc016b9fc1b66a4810d219b42c5a1106cbe67ebaa8c0766ca02008dea5778b5396e235e5"},
 };
+
+/* The first of those, intersected with one of 4 to 13; and a list that counts 1, 2 and many of 3.
+ */
+static const char frozen_intersection[] =
+	"4602010001000000192764af17f96d286e0000000000000000000000000000000a00000000000000"
+	"7b14ae47e17a843f010000000a00000006010000040000000a0000000ad7233c070000002a000000"
+	"18000000020580000000000010000010000002006042000001010062002008020006020200860000"
+	"000002000028100020000240000003011000000040004001";
+static const char frozen_copies[] =
+	"4602040001000000e46eec1e1f2121fe6e000000000000000000000000000000e803000000000000"
+	"7b14ae47e17a843f1e010000000000000a01000002000000e80300000ad7233c0300000006000000"
+	"43e2ee915cc686202e79db643559bc2f7d2ef4c12920924d7d2ef4c12920924d7d2ef4c12920924d"
+	"7d2ef4c12920924d";
 
 static const char frozen_sketch[] =
 	"4301020004000000be6f93d687ead8106e0000000000000000000000000000003700000000000000"
@@ -74,6 +99,18 @@ TEST(frozen_filters_are_read_and_written_at_every_level)
 		CHECK(holds_all(&read, 1, 11) && measured_rate(&read, 10000) < 0.02);
 		CHECK(same_bytes(bb_filter_write(&made), from_hex(vector->hex)));
 	}
+
+	BbFilter both = built(frozen->recipe, 1, 11);
+	BbFilter other = built(frozen->recipe, 4, 14);
+	BbFilter copies = built((BbRecipe){&bb_kind_cuckoo, 1000, 0.01}, 1, 4);
+
+	bb_filter_intersect(&both, &other);
+	for (int i = 0; i < 7; i++)
+		add(&copies, 3, 4);
+	CHECK(same_bytes(bb_filter_write(&both), from_hex(frozen_intersection)));
+	CHECK(same_bytes(bb_filter_write(&copies), from_hex(frozen_copies)));
+	both = loaded(from_hex(frozen_intersection));
+	CHECK(holds_all(&both, 4, 11) && bb_filter_census(&both).keys == 7);
 
 	BbCountmin sketch = bb_countmin_create(0.7, 0.2);
 

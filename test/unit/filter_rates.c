@@ -71,7 +71,7 @@ TEST(full_filters_keep_their_rate_and_size)
 			CHECK(!kind->keeps_rate || is_within(rate, *fpp, 1e6));
 			CHECK(is_within(rate, summary.rate * 1.02, 1e6));
 			CHECK(is_within(summary.rate * 0.98, rate + 1e-6, 1e6));
-			CHECK(fabs(summary.keys / 120000 - 1) < 0.01);
+			CHECK(fabs(bb_filter_census(&filter).keys / 120000 - 1) < 0.01);
 			bb_filter_free(&filter);
 		}
 }
@@ -142,7 +142,7 @@ TEST(overfilled_filters_stay_within_twice_their_rate)
 				filter = stored(&filter);
 				CHECK(filter.layer_count > 1 && holds_all(&filter, 0, 300000));
 				CHECK(measured_rate(&filter, 200000) <= 2 * *fpp);
-				CHECK(fabs(bb_filter_summary(&filter).keys / 300000 - 1) <
+				CHECK(fabs(bb_filter_census(&filter).keys / 300000 - 1) <
 					  (*fpp > 0.1 ? 0.12 : 0.02));
 				bb_filter_free(&filter);
 			}

@@ -14,17 +14,18 @@ bb_malformed(const char *type_name, const char *reason)
 }
 
 void
-bb_envelope_check(const uint8_t *head, size_t size, char letter, const char *type_name)
+bb_envelope_check(const uint8_t *head, size_t size, char letter, uint8_t latest,
+				  const char *type_name)
 {
 	if (size < 2 || head[0] != (uint8_t) letter)
 		bb_fail(BB_BAD_BYTES, "bytes are not in the binary form of this type",
 				"Read other systems' bytes with bitmap_import or bloom_from_guava.",
 				"They do not start as a %s value does.", type_name);
-	if (head[1] != BB_FORMAT_VERSION)
+	if (head[1] == 0 || head[1] > latest)
 		bb_fail(BB_BAD_BYTES, "unknown format version",
 				"If a later release of bitbloom wrote the value, upgrade to that release.",
-				"The %s value has version %d, and this release reads version %d.", type_name,
-				head[1], BB_FORMAT_VERSION);
+				"The %s value has version %d, and this release reads up to version %d.", type_name,
+				head[1], latest);
 }
 
 static uint64_t

@@ -20,8 +20,9 @@
 /* Fail with BB_BAD_BYTES, for the reason given as a sentence. */
 extern _Noreturn void bb_malformed(const char *type_name, const char *reason) __attribute__((cold));
 
-/* Check the first two bytes of a value of the given size. */
-extern void bb_envelope_check(const uint8_t *head, size_t size, char letter, const char *type_name);
+/* Check the first two bytes of a value of the given size, whose type has versions up to latest. */
+extern void bb_envelope_check(const uint8_t *head, size_t size, char letter, uint8_t latest,
+							  const char *type_name);
 
 /* Write or verify the checksum of a whole value of at least BB_ENVELOPE_SIZE bytes. */
 extern void bb_envelope_seal(uint8_t *value, size_t size);

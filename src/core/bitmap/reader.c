@@ -90,9 +90,10 @@ open_short(BbReader *reader, const uint8_t *head, size_t head_size)
 static void
 open_long(BbReader *reader, const uint8_t *head, size_t head_size)
 {
-	bb_envelope_check(
-		head, head_size,
-		head_size > 0 && head[0] == BB_SHORT_LETTER ? BB_SHORT_LETTER : BB_LONG_LETTER, "bitmap");
+	bb_envelope_check(head, head_size,
+					  head_size > 0 && head[0] == BB_SHORT_LETTER ? BB_SHORT_LETTER
+																  : BB_LONG_LETTER,
+					  BB_FORMAT_VERSION, "bitmap");
 	if (head_size < BB_HEADER_SIZE || bb_load16(head + 2) != 0)
 		bb_malformed("bitmap", "The header is cut short, or has unknown flags.");
 	reader->group_count = bb_load32(head + BB_HEADER_GROUPS);

@@ -33,7 +33,7 @@ read_header(const BbSource *source, uint8_t room[BB_BSI_HEADER_SIZE])
 
 	if (source->data == NULL)
 		bb_source_read(source, 0, BB_MIN(source->size, BB_BSI_HEADER_SIZE), room);
-	bb_envelope_check(header, source->size, BB_BSI_LETTER, "bsi");
+	bb_envelope_check(header, source->size, BB_BSI_LETTER, BB_FORMAT_VERSION, "bsi");
 	if (source->size < BB_BSI_HEADER_SIZE)
 		bb_malformed("bsi", "The header is cut short.");
 	return header;

@@ -52,7 +52,7 @@ bb_bsi_validate(const uint8_t *bytes, size_t size)
 	BbSource source = {.data = bytes, .size = size};
 	BbBsi bsi;
 
-	bb_envelope_check(bytes, size, BB_BSI_LETTER, "bsi");
+	bb_envelope_check(bytes, size, BB_BSI_LETTER, BB_FORMAT_VERSION, "bsi");
 	bb_envelope_verify(bytes, size, "bsi");
 	bb_bsi_open(&bsi, &source);
 	bb_bitmap_validate(bsi.ids.source.data, bsi.ids.source.size);

@@ -69,7 +69,7 @@ bb_countmin_open(BbWindow *window)
 	const uint8_t *head = bb_window_read(window, 0, BB_MIN(size, sizeof(Header)));
 	Header header;
 
-	bb_envelope_check(head, size, LETTER, TYPE_NAME);
+	bb_envelope_check(head, size, LETTER, BB_FORMAT_VERSION, TYPE_NAME);
 	if (size < sizeof(header))
 		bb_malformed(TYPE_NAME, "The header is cut short.");
 	memcpy(&header, head, sizeof(header));
@@ -109,7 +109,8 @@ bb_countmin_estimate(const BbCountmin *opened, BbWindow *window, uint64_t hash)
 static void
 count_waiting(const BbCountmin *sketch, BbU64 *counters)
 {
-	const BbWeighted *end = sketch->waiting + sketch->waiting_count;
+	const BbWeighted *end =
+		sketch->waiting + (sketch->slots > 0 ? sketch->slots : sketch->waiting_count);
 	size_t width = sketch->width;
 
 	for (uint32_t row = 0; row < sketch->depth; row++)
@@ -144,7 +145,12 @@ need_counters(BbCountmin *sketch)
 	uint64_t *counters = bb_alloc(counter_count(sketch) * sizeof(uint64_t));
 
 	copy_counters(sketch, counters);
+	if (sketch->waiting_count > 0)
+		count_waiting(sketch, counters);
+	bb_free(sketch->waiting);
 	sketch->counters = counters;
+	sketch->waiting = NULL;
+	sketch->waiting_count = sketch->waiting_room = sketch->slots = 0;
 }
 
 static void
@@ -210,16 +216,51 @@ bb_countmin_check_add(const BbCountmin *sketch)
 				"Start from countmin_empty().", "The sketch comes from an aggregate over no rows.");
 }
 
+BB_INLINE void
+add_to_slot(BbCountmin *sketch, BbWeighted key)
+{
+	BbWeighted *slot = sketch->waiting + bb_hash_scale(key.hash, sketch->slots);
+
+	while (slot->weight != 0 && slot->hash != key.hash)
+		slot = slot + 1 == sketch->waiting + sketch->slots ? sketch->waiting : slot + 1;
+	sketch->waiting_count += slot->weight == 0;
+	*slot = (BbWeighted){key.hash, slot->weight + key.weight};
+}
+
+static void
+grow_slots(BbCountmin *sketch, uint32_t slots)
+{
+	BbCountmin old = *sketch;
+
+	sketch->waiting = bb_alloc_zero(slots * sizeof(BbWeighted));
+	sketch->slots = slots;
+	sketch->waiting_room = slots - slots / 4;
+	sketch->waiting_count = 0;
+	for (uint32_t i = 0; i < old.slots; i++)
+	{
+		bb_pace(i);
+		if (old.waiting[i].weight != 0)
+			add_to_slot(sketch, old.waiting[i]);
+	}
+	bb_free(old.waiting);
+}
+
+/* The host rounds small allocations up to powers of two and keeps them, so they grow in few steps.
+ */
 static __attribute__((noinline)) void
 make_room(BbCountmin *sketch)
 {
-	if (sketch->waiting_room < BB_HASH_BATCH)
+	uint32_t slots =
+		sketch->slots < 256 ? BB_MAX(4, 4 * sketch->slots) : BB_MAX(680, sketch->slots / 3 * 4);
+
+	if (sketch->counters == NULL && slots * sizeof(BbWeighted) <= bb_countmin_size(sketch) / 2)
 	{
-		sketch->waiting_room = BB_MAX(4, 2 * sketch->waiting_room);
-		sketch->waiting = bb_realloc(sketch->waiting, sketch->waiting_room * sizeof(BbWeighted));
+		grow_slots(sketch, slots);
 		return;
 	}
 	need_counters(sketch);
+	if (sketch->waiting == NULL)
+		sketch->waiting = bb_alloc((sketch->waiting_room = BB_HASH_BATCH) * sizeof(BbWeighted));
 	count_waiting(sketch, sketch->counters);
 	sketch->waiting_count = 0;
 }
@@ -235,7 +276,10 @@ bb_countmin_add(BbCountmin *sketch, uint64_t hash, int64_t weight)
 	add_to_total(sketch, weight);
 	if (bb_countmin_is_full(sketch))
 		make_room(sketch);
-	sketch->waiting[sketch->waiting_count++] = (BbWeighted){hash, (uint64_t) weight};
+	if (sketch->slots == 0)
+		sketch->waiting[sketch->waiting_count++] = (BbWeighted){hash, (uint64_t) weight};
+	else if (weight > 0)
+		add_to_slot(sketch, (BbWeighted){hash, (uint64_t) weight});
 }
 
 BbBuffer
@@ -257,6 +301,47 @@ bb_countmin_write(const BbCountmin *sketch)
 		count_waiting(sketch, (BbU64 *) (bytes + sizeof(header)));
 	bb_envelope_seal(value.data, value.size);
 	return value;
+}
+
+/* With no counters it is a zero, where a value has its letter; then the struct and its slots. */
+BbBuffer
+bb_countmin_pack(const BbCountmin *sketch)
+{
+	BbBuffer packed = {0};
+
+	if (sketch->slots == 0)
+		return bb_countmin_write(sketch);
+	bb_buffer_append(&packed, "", 1);
+	bb_buffer_append(&packed, sketch, sizeof(*sketch));
+	bb_buffer_append(&packed, sketch->waiting, sketch->slots * sizeof(BbWeighted));
+	return packed;
+}
+
+void
+bb_countmin_absorb_packed(BbCountmin *sketch, const BbSource *packed)
+{
+	const uint8_t *slot = packed->data + 1 + sizeof(BbCountmin);
+	BbCountmin other;
+
+	if (packed->data[0] == LETTER)
+	{
+		bb_countmin_absorb(sketch, packed);
+		return;
+	}
+	memcpy(&other, packed->data + 1, sizeof(other));
+	if (sketch->depth == 0)
+		*sketch = (BbCountmin){.width = other.width, .depth = other.depth};
+	check_alike(sketch, &other);
+
+	/* Slots are in order of hash, which would crowd one end of the table. A prime step mixes them.
+	 */
+	for (uint32_t i = 0; i < other.slots; i++)
+	{
+		const uint8_t *key = slot + i * UINT64_C(2654435761) % other.slots * sizeof(BbWeighted);
+
+		bb_pace(i);
+		bb_countmin_add(sketch, bb_load64(key), (int64_t) bb_load64(key + sizeof(uint64_t)));
+	}
 }
 
 void

@@ -21,7 +21,10 @@ typedef struct BbWeighted
 	uint64_t weight;
 } BbWeighted;
 
-/* All zeros is the shapeless sketch. Until it has many keys, a sketch lists them instead. */
+/*
+ * All zeros is the shapeless sketch. Until it has counters, what waits is a hash table of its keys,
+ * in which a weight of 0 is a free slot. After that it is a batch of keys, to be counted together.
+ */
 typedef struct BbCountmin
 {
 	BbKeyType key_type;
@@ -32,6 +35,7 @@ typedef struct BbCountmin
 	BbWeighted *waiting;
 	uint32_t waiting_count;
 	uint32_t waiting_room;
+	uint32_t slots; /* of the hash table */
 } BbCountmin;
 
 /* Checks the parameters, and takes no memory yet. */
@@ -52,6 +56,17 @@ extern void bb_countmin_check_add(const BbCountmin *sketch);
 extern void bb_countmin_add(BbCountmin *sketch, uint64_t hash, int64_t weight);
 
 extern BbBuffer bb_countmin_write(const BbCountmin *sketch);
+
+/* The same for another process of this program, which need not be sent counters that are all 0. */
+extern BbBuffer bb_countmin_pack(const BbCountmin *sketch);
+extern void bb_countmin_absorb_packed(BbCountmin *sketch, const BbSource *packed);
+
+BB_INLINE size_t
+bb_countmin_size(const BbCountmin *sketch)
+{
+	return (size_t) sketch->width * sketch->depth * sizeof(uint64_t);
+}
+
 extern void bb_countmin_validate(const uint8_t *bytes, size_t size);
 
 BB_INLINE bool

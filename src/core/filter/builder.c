@@ -1,4 +1,7 @@
+#include <math.h>
+
 #include "core/filter/builder.h"
+#include "core/filter/list.h"
 #include "core/filter/sort.h"
 
 /*
@@ -32,6 +35,17 @@ bb_builder_init(BbBuilder *builder, const BbRecipe *recipe)
 						   .recipe = *recipe};
 }
 
+/* The textbook size is near enough, and far quicker than a plan. */
+double
+bb_builder_most_memory(const BbRecipe *recipe)
+{
+	double each = recipe->kind->place_bits == 1
+					  ? -log2(recipe->fpp) / M_LN2 / 8
+					  : (double) bb_hash_size(recipe->kind) * recipe->kind->most_copies;
+
+	return recipe->capacity == 0 ? INFINITY : each * (double) recipe->capacity;
+}
+
 void
 bb_builder_free(BbBuilder *builder)
 {
@@ -50,27 +64,82 @@ add_to_filter(void *filter, const uint64_t *hashes, size_t count)
 	bb_filter_add(filter, hashes, count);
 }
 
+/* The filter must have the builder's keys. */
 static void
 switch_to_filter(BbBuilder *builder, BbFilter filter)
 {
 	builder->filter = bb_alloc(sizeof(BbFilter));
 	*builder->filter = filter;
 	builder->filter->key_type = builder->key_type;
-	if (builder->distinct == NULL)
-		return;
-	bb_distinct_visit(builder->distinct, add_to_filter, builder->filter);
-	bb_distinct_free(builder->distinct);
+	if (builder->distinct != NULL)
+		bb_distinct_free(builder->distinct);
 	builder->distinct = NULL;
 }
 
-static void
-consider_filter(BbBuilder *builder)
+static BbFilter
+with_distinct_keys(const BbBuilder *builder, BbFilter filter)
+{
+	if (builder->distinct != NULL)
+		bb_distinct_visit(builder->distinct, add_to_filter, &filter);
+	return filter;
+}
+
+/* Planning a layer takes longer than a batch of keys, so it is done once. */
+static uint32_t
+most_listed(BbBuilder *builder)
 {
 	const BbRecipe *recipe = &builder->recipe;
 
-	if (recipe->capacity != 0 && recipe->kind->place_bits == 1 &&
-		bb_distinct_known(builder->distinct).keys > MOST_KEPT)
-		switch_to_filter(builder, bb_filter_create(recipe));
+	if (builder->first_unlisted == 0)
+	{
+		BbLayer layer = bb_plan_layer(recipe->kind, recipe->capacity, recipe->fpp);
+
+		builder->first_unlisted = (uint32_t) bb_list_limit(recipe->kind, &layer) + 1;
+	}
+	return builder->first_unlisted - 1;
+}
+
+static bool
+gives_way_to_table(const BbRecipe *recipe)
+{
+	return recipe->capacity != 0 && recipe->kind->place_bits == 1;
+}
+
+/* A kind that grows counts the keys that change its table. For another, the bits set a floor. */
+static uint64_t
+fewest_keys(const BbFilter *filter)
+{
+	const BbKind *kind = filter->recipe.kind;
+	const BbLayer *table = filter->layers;
+
+	return kind->keeps_rate
+			   ? table->keys
+			   : bb_layer_count_filled(kind, table, table) / kind->hashes(&table->shape);
+}
+
+/* To try the table is the quickest way to learn that it is due, and then it is needed anyway. */
+static void
+consider_filter(BbBuilder *builder)
+{
+	uint64_t known = bb_distinct_known(builder->distinct).keys;
+	uint64_t held = bb_distinct_held(builder->distinct);
+
+	if (!gives_way_to_table(&builder->recipe) || held <= MOST_KEPT)
+		return;
+
+	uint64_t most = BB_MAX(most_listed(builder), MOST_KEPT);
+	uint64_t first_try = most + most / (builder->recipe.kind->keeps_rate ? 64 : 8);
+
+	if (known <= most && (most == MOST_KEPT || held <= BB_MAX(first_try, builder->next_try)))
+		return;
+
+	BbFilter filter = with_distinct_keys(builder, bb_filter_create_table(&builder->recipe));
+
+	builder->next_try = (uint32_t) (held + held / 4);
+	if (known > most || fewest_keys(&filter) > most)
+		switch_to_filter(builder, filter);
+	else
+		bb_filter_free(&filter);
 }
 
 static void
@@ -185,17 +254,6 @@ fill_in_order(BbFilter *filter, uint64_t *hashes, size_t count)
 	}
 }
 
-static bool
-takes_all(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_t count)
-{
-	for (size_t at = 0; at < count && !layer->jammed; at += BB_HASH_BATCH)
-	{
-		bb_check_cancel();
-		kind->insert(layer, hashes + at, BB_MIN(count - at, BB_HASH_BATCH), UINT64_MAX);
-	}
-	return !layer->jammed;
-}
-
 /*
  * Where repeats take room, enlarge the one table until all fit. Growth would part a key's copies,
  * and a key that is in two layers cannot be removed.
@@ -206,7 +264,7 @@ fill_one_table(BbFilter *filter, const uint64_t *hashes, size_t count)
 	const BbKind *kind = filter->recipe.kind;
 	uint64_t capacity = filter->recipe.capacity;
 
-	if (count <= capacity && takes_all(kind, filter->layers, hashes, count))
+	if (count <= capacity && bb_table_takes_all(kind, filter->layers, hashes, count))
 		return;
 	capacity = BB_MAX(capacity, kind->capacity_for(hashes, count));
 	do
@@ -216,7 +274,7 @@ fill_one_table(BbFilter *filter, const uint64_t *hashes, size_t count)
 		bb_free(filter->layers[--filter->layer_count].allocation);
 		bb_filter_append(filter, &larger);
 		capacity += capacity / 8 + 1;
-	} while (!takes_all(kind, filter->layers, hashes, count));
+	} while (!bb_table_takes_all(kind, filter->layers, hashes, count));
 }
 
 BbBuffer
@@ -243,11 +301,14 @@ bb_builder_finish(BbBuilder *builder)
 	BB_ASSERT(kept.keys > 0);
 	recipe.capacity = recipe.capacity == 0 ? kept.keys : recipe.capacity;
 
-	BbFilter filter = bb_filter_create(&recipe);
+	bool is_listed = builder->recipe.capacity != 0 && kept.hashes <= most_listed(builder);
+	BbFilter filter = is_listed ? bb_filter_create(&recipe) : bb_filter_create_table(&recipe);
 	bool is_overfilled = kept.keys > recipe.capacity;
 
 	filter.key_type = builder->key_type;
-	if (recipe.kind->wants_order || (recipe.kind->keeps_rate && is_overfilled))
+	if (is_listed)
+		visit_hashes(builder, add_to_filter, &filter);
+	else if (recipe.kind->wants_order || (recipe.kind->keeps_rate && is_overfilled))
 	{
 		uint64_t *hashes = sorted_hashes(builder);
 
@@ -303,6 +364,11 @@ bb_builder_pack(BbBuilder *builder)
 	else
 		visit_hashes(builder, pack_hashes, &packing);
 	bb_buffer_free(&value);
+
+	/* They are in order of hash, and may overfill the table that they go to. */
+	if (!header.has_filter && gives_way_to_table(recipe) && recipe->kind->keeps_rate)
+		bb_shuffle_hashes((BbU64 *) (packing.bytes.data + sizeof(header)),
+						  count_kept(builder).hashes);
 	return packing.bytes;
 }
 
@@ -331,7 +397,7 @@ absorb_filter(BbBuilder *builder, const BbSource *value)
 
 	if (builder->filter == NULL)
 	{
-		switch_to_filter(builder, other);
+		switch_to_filter(builder, with_distinct_keys(builder, other));
 		return;
 	}
 	bb_filter_unite(builder->filter, &other);

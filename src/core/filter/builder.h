@@ -4,7 +4,7 @@
  *
  * Hashes wait in a short list, which is all that a small group ever has. From there they go to a
  * set of distinct hashes, and the filter is built at the end. But where the size is known and
- * repeats do no harm, a large set gives way to the filter itself.
+ * repeats do no harm, a set that is larger than the filter's table gives way to that.
  *
  * Up to the capacity, the bytes depend only on which keys there are, and in those kinds how often:
  * not on their order, nor on how they were divided among builders.
@@ -23,7 +23,9 @@ typedef struct BbBuilder
 	uint64_t *waiting;
 	uint32_t count;
 	uint32_t room;
-	uint32_t waiting_keys; /* the distinct ones, when it was last settled */
+	uint32_t waiting_keys;	 /* the distinct ones, when it was last settled */
+	uint32_t first_unlisted; /* the fewest hashes that take a table; 0 until that is needed */
+	uint32_t next_try;		 /* the hashes at which to try a table again */
 	BbRecipe recipe;
 	BbKeyType key_type;	  /* for the caller to set, before the first key */
 	BbDistinct *distinct; /* at most one of these two is set */
@@ -35,6 +37,9 @@ typedef struct BbBuilder
 extern void bb_builder_init(BbBuilder *builder, const BbRecipe *recipe);
 extern void bb_builder_free(BbBuilder *builder);
 extern void bb_builder_make_room(BbBuilder *builder);
+
+/* About the most that it takes for keys up to the capacity; infinite if there is none. */
+extern double bb_builder_most_memory(const BbRecipe *recipe);
 
 /* The builder must not be full. */
 BB_INLINE void

@@ -1,12 +1,18 @@
 /* Unions and intersections of filters that have their tables. */
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 #include "core/filter/filter.h"
+#include "core/filter/list.h"
 
 /* Two layers become one while that stays within this many times their rate. */
 #define MERGE_RATE_FACTOR 2
 #define UNION_RATE_FACTOR 10
+
+/* Past these, what an operand lets through hides how many keys it has in common with the other. */
+#define MOST_TELLING_FILL 0.9
+#define MOST_TELLING_RATE 0.03
 
 typedef struct Description
 {
@@ -60,6 +66,9 @@ join_entries(BbLayer *layer, const BbLayer *other)
 	layer->capacity = BB_MAX(layer->capacity, other->capacity);
 	layer->rate = BB_MAX(layer->rate, other->rate);
 	layer->grown &= other->grown;
+	layer->origin =
+		layer->origin != BB_OF_KEYS || other->origin != BB_OF_KEYS ? BB_OF_MANY : BB_OF_KEYS;
+	layer->largest_operand = BB_MAX(layer->largest_operand, other->largest_operand);
 	layer->stale = true;
 }
 
@@ -74,9 +83,9 @@ would_keep_rate(const BbKind *kind, const BbLayer *layer, const BbLayer *other)
 }
 
 static bool
-merge_layers(const BbKind *kind, BbLayer *layer, const BbLayer *other)
+merge_tables(const BbKind *kind, BbLayer *layer, const BbLayer *other)
 {
-	if (layer->age != other->age || !bb_shape_equal(&layer->shape, &other->shape))
+	if (!bb_shape_equal(&layer->shape, &other->shape))
 		return false;
 	if (kind->keeps_rate && kind->place_bits != 0 && !would_keep_rate(kind, layer, other))
 		return false;
@@ -89,19 +98,97 @@ merge_layers(const BbKind *kind, BbLayer *layer, const BbLayer *other)
 	return true;
 }
 
+/* Whether so many more hashes can simply be added, with no risk to the rate or of a jam. */
+static bool
+has_room_for(const BbKind *kind, const BbLayer *layer, uint64_t count)
+{
+	if (kind->place_bits == 0)
+		return layer->listed && layer->filled + count <= bb_list_limit(kind, layer);
+	return !kind->keeps_rate || layer->listed ||
+		   kind->keys(kind, layer) + (double) (layer->united + count) <= (double) layer->capacity;
+}
+
+/* A table is left stale, since measuring it would cost more than the list. */
+static void
+take_list(const BbKind *kind, BbLayer *layer, const BbLayer *list)
+{
+	uint64_t keys = layer->listed ? 0 : layer->keys;
+
+	for (size_t at = 0; at < list->filled; at += BB_HASH_BATCH)
+	{
+		bb_check_cancel();
+		bb_layer_insert(kind, layer, (const uint64_t *) list->data + at * kind->hash_words,
+						BB_MIN(list->filled - at, BB_HASH_BATCH), UINT64_MAX);
+	}
+	if (!layer->listed && kind->place_bits != 0)
+		layer->keys = keys;
+	layer->united += list->filled;
+	join_entries(layer, list);
+}
+
+static BbLayer
+table_of(const BbKind *kind, const BbLayer *layer)
+{
+	BbLayer table = bb_layer_copy(kind, layer);
+
+	table.united = table.filled;
+	bb_list_to_table(kind, &table);
+	return table;
+}
+
+static bool
+merge_layers(const BbKind *kind, BbLayer *layer, const BbLayer *other)
+{
+	if (layer->age != other->age || !bb_shape_equal(&layer->shape, &other->shape))
+		return false;
+	if (!other->listed || layer->united == 0 || !has_room_for(kind, layer, other->filled))
+	{
+		bb_list_tidy(kind, layer);
+		bb_layer_measure(kind, layer);
+	}
+	if (other->listed && has_room_for(kind, layer, other->filled))
+	{
+		take_list(kind, layer, other);
+		return true;
+	}
+
+	/* A list stays as it is if the tables turn out not to merge. */
+	BbLayer mine = layer->listed ? table_of(kind, layer) : *layer;
+	BbLayer theirs = other->listed ? table_of(kind, other) : *other;
+	bool merged = merge_tables(kind, &mine, &theirs);
+
+	if (other->listed)
+		bb_free(theirs.allocation);
+	if (layer->listed)
+		bb_free(merged ? layer->allocation : mine.allocation);
+	if (merged)
+		*layer = mine;
+	return merged;
+}
+
+/* As from an aggregate over no rows. It would be one more layer, and of no use. */
+static bool
+adds_nothing(const BbFilter *filter, const BbFilter *other)
+{
+	return filter->layer_count == 1 && filter->layers[0].listed && filter->layers[0].filled == 0 &&
+		   filter->recipe.capacity <= other->recipe.capacity && other->layer_count > 0;
+}
+
 void
 bb_filter_unite(BbFilter *filter, const BbFilter *other)
 {
-	uint32_t own_layers = filter->layer_count;
-
 	if (other->recipe.kind == NULL)
 		return;
 	if (filter->recipe.kind == NULL)
 		filter->recipe = other->recipe;
 	check_alike(filter, other);
+
+	uint32_t other_layers = adds_nothing(other, filter) ? 0 : other->layer_count;
+
+	if (other_layers > 0 && adds_nothing(filter, other))
+		bb_free(filter->layers[--filter->layer_count].allocation);
 	join_headers(filter, other);
-	bb_filter_measure(filter);
-	for (uint32_t i = 0; i < other->layer_count; i++)
+	for (uint32_t i = 0, own_layers = filter->layer_count; i < other_layers; i++)
 	{
 		uint32_t into = 0;
 
@@ -120,8 +207,10 @@ bb_filter_unite_checked(BbFilter *filter, const BbFilter *other)
 	bool both_have_shapes = filter->recipe.kind != NULL && other->recipe.kind != NULL;
 
 	bb_filter_unite(filter, other);
-	if (!both_have_shapes || !filter->recipe.kind->keeps_rate)
+	if (!both_have_shapes || !filter->recipe.kind->keeps_rate ||
+		(filter->layer_count == 1 && has_room_for(filter->recipe.kind, filter->layers, 0)))
 		return;
+	bb_filter_measure(filter);
 
 	double rate = bb_filter_summary(filter).rate;
 
@@ -164,12 +253,102 @@ bb_filter_check_intersect(const BbFilter *a, const BbFilter *b)
 			   "Build them with enough capacity, or test the key against both filters.", a, b);
 }
 
-static void
-intersect_layers(const BbKind *kind, BbLayer *layer, const BbLayer *other)
+static uint32_t
+operand_keys(const BbKind *kind, const BbLayer *layer)
 {
+	return layer->origin != BB_OF_KEYS ? layer->largest_operand
+									   : (uint32_t) fmin(bb_layer_keys(kind, layer), UINT32_MAX);
+}
+
+/* The places that a table would have in use at the other's size, where some blocks take in two. */
+static double
+stretched_fill(const BbKind *kind, const BbLayer *layer, const BbLayer *larger)
+{
+	double fill = (double) layer->filled / (double) kind->places(&layer->shape);
+	uint64_t common = layer->shape.cells;
+
+	for (uint64_t rest = larger->shape.cells; rest != 0;)
+	{
+		uint64_t next = common % rest;
+
+		common = rest;
+		rest = next;
+	}
+	return fill + fill * (1 - fill) * (double) (layer->shape.cells - common) /
+					  (double) larger->shape.cells;
+}
+
+/* The keys of both are those of each, less those of either; and the places of either are known. */
+static void
+intersect_tables(const BbKind *kind, BbLayer *layer, const BbLayer *other)
+{
+	bool are_plain = layer->origin == BB_OF_KEYS && other->origin == BB_OF_KEYS;
+	uint32_t largest = BB_MAX(operand_keys(kind, layer), operand_keys(kind, other));
+	double places = (double) kind->places(&layer->shape);
+	BbLayer first = *layer;
+	BbLayer second = *layer;
+	BbLayer either = *layer;
+
+	second.filled = (uint64_t) llround(stretched_fill(kind, other, layer) * places);
 	kind->intersect(layer, other);
 	join_entries(layer, other);
 	layer->keys = 0;
+	bb_layer_measure(kind, layer);
+	layer->origin = BB_OF_MANY;
+	layer->largest_operand = largest;
+	either.filled = first.filled + second.filled - BB_MIN(layer->filled, second.filled);
+	if (!are_plain || (double) either.filled > MOST_TELLING_FILL * places)
+		return;
+
+	double common =
+		kind->keys(kind, &first) + kind->keys(kind, &second) - kind->keys(kind, &either);
+
+	layer->origin = BB_OF_TWO;
+	layer->keys = (uint64_t) llround(fmax(fmin(common, kind->keys(kind, layer)), 0));
+}
+
+/* The list keeps the table's false positives too. It takes the larger shape, as a table would. */
+static void
+intersect_list(const BbKind *kind, BbLayer *list, const BbLayer *other)
+{
+	uint32_t largest = BB_MAX(operand_keys(kind, list), operand_keys(kind, other));
+	bool is_vague = !other->listed && kind->rate(kind, other) > MOST_TELLING_RATE;
+	bool was_vague = list->origin != BB_OF_KEYS || (other->listed && other->origin != BB_OF_KEYS);
+
+	bb_list_keep_common(kind, list, other);
+	join_entries(list, other);
+	if (other->shape.cells > list->shape.cells)
+		list->shape = other->shape;
+	list->origin = is_vague || was_vague ? BB_OF_MANY : BB_OF_KEYS;
+	list->largest_operand = list->origin == BB_OF_MANY ? largest : 0;
+	list->stale = false;
+}
+
+static void
+intersect_layers(const BbKind *kind, BbLayer *layer, const BbLayer *other)
+{
+	(layer->listed ? intersect_list : intersect_tables)(kind, layer, other);
+}
+
+static bool
+go_together(const BbLayer *a, const BbLayer *b)
+{
+	return a->listed == b->listed && (a->listed || a->shape.cells == b->shape.cells);
+}
+
+/* A list goes before any table, and a larger table before a smaller. */
+static void
+bring_to_front(BbLayer *layers, uint32_t count)
+{
+	for (uint32_t i = 1; i < count; i++)
+		if (!layers[0].listed &&
+			(layers[i].listed || layers[i].shape.cells > layers[0].shape.cells))
+		{
+			BbLayer first = layers[i];
+
+			layers[i] = layers[0];
+			layers[0] = first;
+		}
 }
 
 void
@@ -188,8 +367,7 @@ bb_filter_intersect(BbFilter *gathered, const BbFilter *other)
 	{
 		uint32_t same = 0;
 
-		while (same < gathered->layer_count &&
-			   gathered->layers[same].shape.cells != layer->shape.cells)
+		while (same < gathered->layer_count && !go_together(&gathered->layers[same], layer))
 			same++;
 		if (same < gathered->layer_count)
 		{
@@ -207,20 +385,19 @@ bb_filter_intersect(BbFilter *gathered, const BbFilter *other)
 void
 bb_filter_collapse(BbFilter *gathered)
 {
-	for (uint32_t i = 1; i < gathered->layer_count; i++)
-		if (gathered->layers[i].shape.cells > gathered->layers[0].shape.cells)
-		{
-			BbLayer largest = gathered->layers[i];
+	bring_to_front(gathered->layers, gathered->layer_count);
 
-			gathered->layers[i] = gathered->layers[0];
-			gathered->layers[0] = largest;
-		}
+	/* The tables become one before a list meets them, so that their order does not show. */
+	uint32_t largest = gathered->layer_count > 1 && gathered->layers[0].listed;
+
+	bring_to_front(gathered->layers + largest, gathered->layer_count - largest);
 	while (gathered->layer_count > 1)
 	{
 		BbLayer *last = &gathered->layers[--gathered->layer_count];
 
 		bb_check_cancel();
-		intersect_layers(gathered->recipe.kind, &gathered->layers[0], last);
+		intersect_layers(gathered->recipe.kind,
+						 &gathered->layers[gathered->layer_count > largest ? largest : 0], last);
 		bb_free(last->allocation);
 	}
 }

@@ -349,6 +349,12 @@ bb_distinct_known(const BbDistinct *set)
 	return set->known;
 }
 
+size_t
+bb_distinct_held(const BbDistinct *set)
+{
+	return set->count;
+}
+
 void
 bb_distinct_settle(BbDistinct *set)
 {

@@ -34,6 +34,9 @@ extern void bb_distinct_add(BbDistinct *set, const uint64_t *hashes, size_t coun
 /* The set keeps at least this much, and exactly this once it is settled. */
 extern BbKept bb_distinct_known(const BbDistinct *set);
 
+/* With the repeats that it has not dropped yet, which are at most about as many again. */
+extern size_t bb_distinct_held(const BbDistinct *set);
+
 /* Drop all repeats. */
 extern void bb_distinct_settle(BbDistinct *set);
 

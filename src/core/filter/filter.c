@@ -1,7 +1,6 @@
 /* A filter's list of layers, and the questions that are asked of all of them. */
-#include <math.h>
-
 #include "core/filter/filter.h"
+#include "core/filter/list.h"
 
 void
 bb_filter_reserve(BbFilter *filter, uint32_t layers)
@@ -26,7 +25,7 @@ bb_filter_append(BbFilter *filter, const BbLayer *layer)
 				"Give the parts a common capacity, or keep fewer generations.", "The limit is %d.",
 				BB_MOST_LAYERS);
 	bb_check_value_size(
-		(double) (bb_filter_size(filter) + BB_LAYER_ENTRY_SIZE + kind->size(&layer->shape)));
+		(double) (bb_filter_size(filter) + BB_LAYER_ENTRY_SIZE + bb_layer_size(kind, layer)));
 	if (layer->data != NULL)
 		added = bb_layer_copy(kind, layer);
 	else
@@ -36,8 +35,29 @@ bb_filter_append(BbFilter *filter, const BbLayer *layer)
 	return &filter->layers[filter->layer_count++];
 }
 
+void
+bb_filter_append_small(BbFilter *filter, double rate)
+{
+	const BbKind *kind = filter->recipe.kind;
+	BbLayer layer = bb_plan_layer(kind, filter->recipe.capacity, rate);
+
+	bb_check_value_size(BB_FILTER_HEADER_SIZE + BB_LAYER_ENTRY_SIZE +
+						(double) kind->size(&layer.shape));
+	layer.listed = bb_list_limit(kind, &layer) > 0;
+	bb_filter_append(filter, &layer);
+}
+
 BbFilter
 bb_filter_create(const BbRecipe *recipe)
+{
+	BbFilter filter = {.recipe = *recipe};
+
+	bb_filter_append_small(&filter, recipe->fpp);
+	return filter;
+}
+
+BbFilter
+bb_filter_create_table(const BbRecipe *recipe)
 {
 	BbFilter filter = {.recipe = *recipe};
 	BbLayer layer = bb_plan_layer(recipe->kind, recipe->capacity, recipe->fpp);
@@ -62,7 +82,10 @@ void
 bb_filter_free(BbFilter *filter)
 {
 	for (uint32_t i = 0; i < filter->layer_count; i++)
+	{
 		bb_free(filter->layers[i].allocation);
+		bb_free(filter->layers[i].starts);
+	}
 	bb_free(filter->layers);
 	*filter = (BbFilter){0};
 }
@@ -74,42 +97,11 @@ bb_filter_measure(BbFilter *filter)
 		bb_layer_measure(filter->recipe.kind, &filter->layers[i]);
 }
 
-/*
- * A grown layer lacks the keys that were false positives in the layers that it grew from. Where
- * keys do not share places, each of those took a slot there, which limits how many they can be.
- */
-static double
-estimate_keys(const BbFilter *filter)
-{
-	const BbKind *kind = filter->recipe.kind;
-	double total = 0;
-	double earlier_rate = 0;
-	double most_hidden = 0;
-
-	for (uint32_t i = 0; i < filter->layer_count; i++)
-	{
-		const BbLayer *layer = &filter->layers[i];
-		double keys = kind->keys(kind, layer);
-
-		if (!layer->grown)
-			earlier_rate = most_hidden = 0;
-
-		double hidden = fmin(keys * earlier_rate / fmax(1 - earlier_rate, 0.01), most_hidden);
-
-		total += keys + hidden;
-		most_hidden +=
-			(kind->place_bits != 0 ? INFINITY : fmax((double) layer->filled - keys, 0)) - hidden;
-		if (i + 1 < filter->layer_count)
-			earlier_rate += kind->rate(kind, layer) * (1 - earlier_rate);
-	}
-	return total;
-}
-
 BbFilterSummary
 bb_filter_summary(const BbFilter *filter)
 {
 	const BbKind *kind = filter->recipe.kind;
-	BbFilterSummary summary = {.keys = estimate_keys(filter)};
+	BbFilterSummary summary = {0};
 	uint64_t places = 0;
 	uint64_t filled = 0;
 
@@ -118,8 +110,8 @@ bb_filter_summary(const BbFilter *filter)
 		const BbLayer *layer = &filter->layers[i];
 
 		BB_ASSERT(!layer->stale);
-		summary.rate += kind->rate(kind, layer) * (1 - summary.rate);
-		summary.bits += 8 * kind->size(&layer->shape);
+		summary.rate += bb_layer_rate(kind, layer) * (1 - summary.rate);
+		summary.bits += 8 * bb_layer_size(kind, layer);
 		if (summary.hashes == 0 && layer->age == 0)
 			summary.hashes = kind->hashes(&layer->shape);
 		places += kind->places(&layer->shape);
@@ -129,13 +121,20 @@ bb_filter_summary(const BbFilter *filter)
 	return summary;
 }
 
+void
+bb_filter_index(BbFilter *filter)
+{
+	for (uint32_t i = 0; i < filter->layer_count; i++)
+		bb_list_index(filter->recipe.kind, &filter->layers[i]);
+}
+
 bool
 bb_filter_contains(const BbFilter *filter, BbWindow *window, BbHash hash)
 {
 	for (uint32_t i = filter->layer_count; i-- > 0;)
 	{
 		BB_ASSERT(window != NULL || filter->layers[i].data != NULL);
-		if (filter->recipe.kind->contains(&filter->layers[i], window, hash))
+		if (bb_layer_contains(filter->recipe.kind, &filter->layers[i], window, hash))
 			return true;
 	}
 	return false;
@@ -149,6 +148,6 @@ bb_filter_probe(const BbFilter *filter, const uint64_t *hashes, size_t count, bo
 	{
 		BB_ASSERT(filter->layers[i].data != NULL);
 		bb_check_cancel();
-		filter->recipe.kind->probe(&filter->layers[i], hashes, count, found);
+		bb_layer_probe(filter->recipe.kind, &filter->layers[i], hashes, count, found);
 	}
 }

@@ -27,12 +27,17 @@ typedef struct BbFilter
 	uint32_t layer_room;
 } BbFilter;
 
+typedef struct BbCensus
+{
+	double keys;
+	const char *doubt; /* a sentence on why they may be over 5% off; else NULL */
+} BbCensus;
+
 typedef struct BbFilterSummary
 {
 	uint64_t bits;
 	uint32_t hashes; /* of the first layer of the newest generation */
 	double fill;
-	double keys;
 	double rate;
 } BbFilterSummary;
 
@@ -53,13 +58,17 @@ extern BbBuffer bb_filter_write(BbFilter *filter);
 
 /* filter.c */
 
-/* One empty layer. */
+/* One empty layer: a list, unless that could hold nothing; or in any case a table. */
 extern BbFilter bb_filter_create(const BbRecipe *recipe);
+extern BbFilter bb_filter_create_table(const BbRecipe *recipe);
 extern BbFilter bb_filter_copy(const BbFilter *filter);
 extern void bb_filter_free(BbFilter *filter);
 
 /* Add a layer with a copy of the given one's table, or an empty table if it has none. */
 extern BbLayer *bb_filter_append(BbFilter *filter, const BbLayer *layer);
+
+/* Likewise an empty one for the filter's capacity, which starts as a list. */
+extern void bb_filter_append_small(BbFilter *filter, double rate);
 extern void bb_filter_reserve(BbFilter *filter, uint32_t layers);
 extern void bb_filter_measure(BbFilter *filter);
 
@@ -69,9 +78,17 @@ extern BbFilterSummary bb_filter_summary(const BbFilter *filter);
 /* The window is the one that the filter was opened through, or NULL if it has its tables. */
 extern bool bb_filter_contains(const BbFilter *filter, BbWindow *window, BbHash hash);
 
+/* For a filter that has been loaded only to be probed many times. */
+extern void bb_filter_index(BbFilter *filter);
+
 /* The filter must have its tables. */
 extern void bb_filter_probe(const BbFilter *filter, const uint64_t *hashes, size_t count,
 							bool *found);
+
+/* census.c. Neither reads the tables. */
+
+extern double bb_layer_keys(const BbKind *kind, const BbLayer *layer);
+extern BbCensus bb_filter_census(const BbFilter *filter);
 
 /* update.c */
 
@@ -82,6 +99,9 @@ extern void bb_filter_check_remove(const BbRecipe *recipe);
 extern void bb_filter_add(BbFilter *filter, const uint64_t *hashes, size_t count);
 extern void bb_filter_remove(BbFilter *filter, BbHash hash);
 extern void bb_filter_rotate(BbFilter *filter, int64_t keep);
+
+/* That of the next layer, in a generation of this rate that has so many. */
+extern double bb_growth_rate(double rate, double layers);
 
 /* Add an empty layer to the newest generation, at a rate that keeps its sum bounded. */
 extern BbLayer *bb_filter_grow(BbFilter *filter, uint64_t capacity);
@@ -94,8 +114,8 @@ extern void bb_filter_unite(BbFilter *filter, const BbFilter *other);
 extern void bb_filter_unite_checked(BbFilter *filter, const BbFilter *other);
 
 /*
- * An intersection is gathered in a filter with a layer for each size, and then collapsed into the
- * largest, so that the order of its operands does not matter. It starts as the first operand, and
+ * An intersection is gathered in a filter with one list and a table for each size, and then
+ * collapsed, so that the order of its operands does not matter. It starts as the first operand, and
  * collapses early only to stay within the limits on a value.
  */
 extern void bb_filter_intersect(BbFilter *gathered, const BbFilter *other);

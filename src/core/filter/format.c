@@ -2,6 +2,7 @@
  */
 #include "core/base/envelope.h"
 #include "core/filter/filter.h"
+#include "core/filter/list.h"
 
 #define LETTER 'F'
 #define TYPE_NAME "bloom"
@@ -19,15 +20,23 @@ typedef struct Header
 	double fpp;
 } Header;
 
+/* An entry's flags. The bits after these are its origin. */
+#define GROWN 1U
+#define LISTED 2U
+#define ORIGIN_SHIFT 2
+
+/* A value has this version only if it has flags that readers of the first do not know. */
+#define FLAGGED_VERSION 2
+
 /* A value has fewer than 2^32 bits, so 32 bits hold each count. */
 typedef struct Entry
 {
 	uint32_t cells;
-	uint32_t narrow;
+	uint32_t narrow; /* or, after an intersection, the largest operand */
 	uint8_t width;
 	uint8_t lines;
 	uint16_t age;
-	uint32_t grown;
+	uint32_t flags;
 	uint32_t capacity;
 	float rate;
 	uint32_t keys;
@@ -52,7 +61,7 @@ read_header(BbWindow *window)
 	const uint8_t *head = bb_window_read(window, 0, BB_MIN(size, sizeof(Header)));
 	Header header;
 
-	bb_envelope_check(head, size, LETTER, TYPE_NAME);
+	bb_envelope_check(head, size, LETTER, FLAGGED_VERSION, TYPE_NAME);
 	require(size >= sizeof(header), "The header is cut short.");
 	memcpy(&header, head, sizeof(header));
 	require(header.zero == 0, "A reserved byte is not 0.");
@@ -84,12 +93,18 @@ read_layer(const BbFilter *filter, const uint8_t *bytes, size_t offset)
 
 	memcpy(&entry, bytes, sizeof(entry));
 
-	BbShape shape = {entry.cells, entry.narrow, entry.width, entry.lines};
+	BbOrigin origin = entry.flags >> ORIGIN_SHIFT;
+	BbShape shape = {entry.cells, origin == BB_OF_KEYS ? entry.narrow : 0, entry.width,
+					 entry.lines};
 
+	require(origin == BB_OF_KEYS ||
+				(entry.flags >> ORIGIN_SHIFT <= BB_OF_MANY && kind->intersect != NULL &&
+				 !(origin == BB_OF_TWO && entry.flags & LISTED)),
+			"A layer's flags are unknown.");
 	require(shape.cells >= 1 && shape.width >= 1 && shape.lines >= 1 &&
 				kind->is_shape(kind, &shape),
 			"A layer's shape is impossible.");
-	require(entry.age < BB_MOST_LAYERS && entry.grown <= 1 && entry.capacity >= 1 &&
+	require(entry.age < BB_MOST_LAYERS && entry.capacity >= 1 &&
 				entry.capacity <= kind->places(&shape) && entry.rate > 0 &&
 				entry.rate <= BB_MOST_FPP,
 			"A layer's parameters are out of range.");
@@ -98,14 +113,33 @@ read_layer(const BbFilter *filter, const uint8_t *bytes, size_t offset)
 			"A layer's counts are out of range.");
 	require(entry.filled == 0 || bb_key_type_is_set(&filter->key_type),
 			"There are keys, but no key type.");
-	return (BbLayer){.shape = shape,
+
+	BbLayer layer = {.shape = shape,
 					 .offset = offset,
 					 .capacity = entry.capacity,
 					 .rate = entry.rate,
 					 .age = entry.age,
 					 .keys = entry.keys,
 					 .filled = entry.filled,
-					 .grown = entry.grown};
+					 .grown = entry.flags & GROWN,
+					 .listed = entry.flags & LISTED,
+					 .ordered = entry.flags & LISTED ? entry.filled : 0,
+					 .origin = origin,
+					 .largest_operand = origin == BB_OF_KEYS ? 0 : entry.narrow};
+
+	require(!layer.listed || (kind->insert != NULL && kind->size(&shape) <= BB_MAX_VALUE_SIZE &&
+							  layer.filled <= bb_list_limit(kind, &layer)),
+			"A layer's list is too long.");
+	return layer;
+}
+
+static uint8_t
+version_of(const BbLayer *layers, uint32_t count)
+{
+	for (uint32_t i = 0; i < count; i++)
+		if (layers[i].listed || layers[i].origin != BB_OF_KEYS)
+			return FLAGGED_VERSION;
+	return BB_FORMAT_VERSION;
 }
 
 void
@@ -124,10 +158,12 @@ bb_filter_open(BbFilter *filter, BbWindow *window)
 	for (uint32_t i = 0; i < header.layer_count; i++)
 	{
 		filter->layers[i] = read_layer(filter, entries + i * sizeof(Entry), offset);
-		offset += filter->recipe.kind->size(&filter->layers[i].shape);
+		offset += bb_layer_size(filter->recipe.kind, &filter->layers[i]);
 		has_newest |= filter->layers[i].age == 0;
 	}
 	require(offset == window->source->size, "The layers do not add up to the value's size.");
+	require(header.version == version_of(filter->layers, header.layer_count),
+			"The version does not go with the layers.");
 	require(has_newest, "No layer is of the newest generation.");
 	filter->layer_count = header.layer_count;
 }
@@ -167,8 +203,9 @@ bb_filter_validate(const uint8_t *bytes, size_t size)
 
 		bb_check_cancel();
 		layer->data = (uint8_t *) bytes + layer->offset;
-		require(kind->place_bits != 0 ? bb_layer_count_filled(kind, layer, layer) == layer->filled
-									  : kind->is_consistent(layer),
+		require(layer->listed			? bb_list_is_consistent(kind, layer)
+				: kind->place_bits != 0 ? bb_layer_count_filled(kind, layer, layer) == layer->filled
+										: kind->is_consistent(layer),
 				"A layer's table does not agree with its entry.");
 	}
 	bb_filter_free(&filter);
@@ -180,7 +217,7 @@ bb_filter_size(const BbFilter *filter)
 	uint64_t size = sizeof(Header);
 
 	for (uint32_t i = 0; i < filter->layer_count; i++)
-		size += sizeof(Entry) + filter->recipe.kind->size(&filter->layers[i].shape);
+		size += sizeof(Entry) + bb_layer_size(filter->recipe.kind, &filter->layers[i]);
 	return size;
 }
 
@@ -189,7 +226,6 @@ bb_filter_write(BbFilter *filter)
 {
 	const BbKind *kind = filter->recipe.kind;
 	Header header = {.letter = LETTER,
-					 .version = BB_FORMAT_VERSION,
 					 .kind = kind == NULL ? 0 : kind->code,
 					 .layer_count = filter->layer_count,
 					 .key_type = filter->key_type,
@@ -197,18 +233,22 @@ bb_filter_write(BbFilter *filter)
 					 .fpp = filter->recipe.fpp};
 	BbBuffer value = {0};
 
+	for (uint32_t i = 0; i < filter->layer_count; i++)
+		bb_list_tidy(kind, &filter->layers[i]);
 	bb_filter_measure(filter);
+	header.version = version_of(filter->layers, filter->layer_count);
 	bb_buffer_reserve(&value, bb_filter_size(filter));
 	bb_buffer_append(&value, &header, sizeof(header));
 	for (uint32_t i = 0; i < filter->layer_count; i++)
 	{
 		const BbLayer *layer = &filter->layers[i];
 		Entry entry = {.cells = (uint32_t) layer->shape.cells,
-					   .narrow = (uint32_t) layer->shape.narrow,
+					   .narrow = (uint32_t) layer->shape.narrow + layer->largest_operand,
 					   .width = (uint8_t) layer->shape.width,
 					   .lines = (uint8_t) layer->shape.lines,
 					   .age = (uint16_t) layer->age,
-					   .grown = layer->grown,
+					   .flags = (layer->grown ? GROWN : 0) | (layer->listed ? LISTED : 0) |
+								layer->origin << ORIGIN_SHIFT,
 					   .capacity = (uint32_t) layer->capacity,
 					   .rate = layer->rate,
 					   .keys = (uint32_t) layer->keys,
@@ -219,7 +259,7 @@ bb_filter_write(BbFilter *filter)
 	for (uint32_t i = 0; kind != NULL && i < filter->layer_count; i++)
 	{
 		BbSource table = {.data = filter->layers[i].data,
-						  .size = kind->size(&filter->layers[i].shape)};
+						  .size = bb_layer_size(kind, &filter->layers[i])};
 
 		bb_source_read(&table, 0, table.size, bb_buffer_extend(&value, table.size));
 	}

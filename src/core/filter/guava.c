@@ -8,6 +8,7 @@
 #include "core/base/envelope.h"
 #include "core/filter/filter.h"
 #include "core/filter/guava.h"
+#include "core/filter/list.h"
 #include "core/base/name.h"
 
 #define HEADER_SIZE 6
@@ -77,12 +78,20 @@ bb_guava_export(const BbSource *value, const char *funnel)
 	check_export(&filter, funnel_named(funnel));
 
 	const BbShape *shape = &filter.layers[0].shape;
+	BbSource table = bb_source_part(value, filter.layers[0].offset,
+									bb_layer_size(&bb_kind_classic, filter.layers));
 	uint8_t *at = bb_buffer_extend(&bytes, HEADER_SIZE + 8 * shape->cells);
 
 	at[0] = STRATEGY;
 	at[1] = (uint8_t) shape->width;
 	bb_store32(at + 2, __builtin_bswap32((uint32_t) shape->cells));
-	bb_source_read(value, filter.layers[0].offset, 8 * shape->cells, at + HEADER_SIZE);
+	if (filter.layers[0].listed)
+	{
+		bb_layer_allocate(&bb_kind_classic, filter.layers, value, filter.layers[0].offset);
+		bb_list_to_table(&bb_kind_classic, filter.layers);
+		table = (BbSource){.data = filter.layers[0].data, .size = 8 * shape->cells};
+	}
+	bb_source_read(&table, 0, table.size, at + HEADER_SIZE);
 	swap_words(at + HEADER_SIZE, shape->cells);
 	bb_filter_free(&filter);
 	return bytes;

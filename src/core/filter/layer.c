@@ -36,10 +36,11 @@ bb_kind_named(const char *name)
 void
 bb_layer_allocate(const BbKind *kind, BbLayer *layer, const BbSource *source, size_t offset)
 {
-	uint64_t size = kind->size(&layer->shape);
+	uint64_t size = bb_layer_size(kind, layer);
 	uint8_t *memory = bb_alloc(size + CACHE_LINE);
 
 	layer->allocation = memory;
+	layer->room = layer->filled;
 	layer->data = memory + -(uintptr_t) memory % CACHE_LINE;
 	if (source != NULL)
 		bb_source_read(source, offset, size, layer->data);
@@ -57,7 +58,7 @@ bb_layer_copy(const BbKind *kind, const BbLayer *layer)
 	BbLayer copy = *layer;
 
 	bb_layer_allocate(kind, &copy,
-					  &(BbSource){.data = layer->data, .size = kind->size(&layer->shape)}, 0);
+					  &(BbSource){.data = layer->data, .size = bb_layer_size(kind, layer)}, 0);
 	return copy;
 }
 
@@ -87,7 +88,9 @@ bb_layer_measure(const BbKind *kind, BbLayer *layer)
 	if (!layer->stale)
 		return;
 	layer->stale = false;
-	if (kind->place_bits == 0)
+	if (!layer->listed)
+		layer->united = 0;
+	if (kind->place_bits == 0 || layer->listed)
 		return;
 	layer->filled = bb_layer_count_filled(kind, layer, layer);
 
@@ -96,6 +99,16 @@ bb_layer_measure(const BbKind *kind, BbLayer *layer)
 	double keys = fmin(fmax((double) layer->keys, estimate - margin), ceil(estimate + margin));
 
 	layer->keys = (uint64_t) fmin(keys, UINT32_MAX);
+}
+
+void
+bb_layer_before_adding(const BbKind *kind, BbLayer *layer)
+{
+	if (layer->origin != BB_OF_TWO && layer->united == 0)
+		return;
+	layer->origin = layer->origin == BB_OF_TWO ? BB_OF_MANY : layer->origin;
+	layer->stale = true;
+	bb_layer_measure(kind, layer);
 }
 
 void

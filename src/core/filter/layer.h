@@ -17,6 +17,14 @@ typedef struct BbShape
 	uint32_t lines;	 /* "blocked" and "counting": the blocks that a key touches; else 1 */
 } BbShape;
 
+/* An intersection leaves more places in use than the common keys need. */
+typedef enum BbOrigin
+{
+	BB_OF_KEYS,
+	BB_OF_TWO, /* its keys are the estimate of what two plain tables had in common */
+	BB_OF_MANY /* there were more, or it has changed since */
+} BbOrigin;
+
 typedef struct BbLayer
 {
 	BbShape shape;
@@ -29,8 +37,18 @@ typedef struct BbLayer
 	uint64_t filled;  /* places that are in use */
 	bool grown;		  /* it has only keys that the layers before it in its generation lacked */
 	bool stale;		  /* the table has changed since filled was counted */
+	uint64_t united;  /* hashes that a union has put in it since then */
 	bool jammed;	  /* it has refused a key */
 	void *allocation; /* that data lies in, if the layer owns it */
+
+	/* Its data is a list of as many hashes as are filled; see list.h. */
+	bool listed;
+	uint64_t ordered;
+	uint64_t room;
+	uint32_t *starts; /* or NULL: for each of as many ranges of hashes, where the list reaches it */
+
+	BbOrigin origin;
+	uint32_t largest_operand; /* in keys; 0 for BB_OF_KEYS */
 } BbLayer;
 
 typedef struct BbKind BbKind;
@@ -99,6 +117,19 @@ extern const BbKind *bb_kind_of_code(uint8_t code);
 /* In any letter case; BB_BAD_PARAMETER for an unknown name. */
 extern const BbKind *bb_kind_named(const char *name);
 
+BB_INLINE size_t
+bb_hash_size(const BbKind *kind)
+{
+	return kind->hash_words * sizeof(uint64_t);
+}
+
+/* Of its table, or of its list. */
+BB_INLINE uint64_t
+bb_layer_size(const BbKind *kind, const BbLayer *layer)
+{
+	return layer->listed ? layer->filled * bb_hash_size(kind) : kind->size(&layer->shape);
+}
+
 /* Give a layer a table of its own, which starts on a cache line: a copy, or zeros for NULL. */
 extern void bb_layer_allocate(const BbKind *kind, BbLayer *layer, const BbSource *source,
 							  size_t offset);
@@ -109,6 +140,9 @@ extern uint64_t bb_layer_count_filled(const BbKind *kind, const BbLayer *a, cons
 
 /* Bring a stale layer's filled up to date, and its keys into line with that. */
 extern void bb_layer_measure(const BbKind *kind, BbLayer *layer);
+
+/* After a union or an intersection, bring its keys back to what it holds against its capacity. */
+extern void bb_layer_before_adding(const BbKind *kind, BbLayer *layer);
 
 /* The merge of kinds whose places are bits. */
 extern void bb_layer_or(BbLayer *layer, const BbLayer *other, uint64_t size);

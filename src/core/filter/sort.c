@@ -75,7 +75,7 @@ bb_sort_hashes(uint64_t *hashes, size_t count)
 }
 
 void
-bb_shuffle_hashes(uint64_t *hashes, size_t count)
+bb_shuffle_hashes(BbU64 *hashes, size_t count)
 {
 	for (size_t i = 1; i < count; i++)
 	{

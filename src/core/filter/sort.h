@@ -8,6 +8,6 @@
 extern void bb_sort_hashes(uint64_t *hashes, size_t count);
 
 /* A fixed pseudo-random permutation, after which any prefix is a fair sample. */
-extern void bb_shuffle_hashes(uint64_t *hashes, size_t count);
+extern void bb_shuffle_hashes(BbU64 *hashes, size_t count);
 
 #endif

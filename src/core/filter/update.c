@@ -8,6 +8,7 @@
 #include <inttypes.h>
 
 #include "core/filter/filter.h"
+#include "core/filter/list.h"
 
 /*
  * After n layers, the next has this share of the generation's rate over n (n + 1). These add up to
@@ -30,7 +31,7 @@ bb_filter_check_add(const BbRecipe *recipe)
 	if (recipe->kind == NULL)
 		bb_fail(BB_BAD_PARAMETER, "cannot add to a filter that has no shape",
 				"Start from bloom_empty(capacity).",
-				"The filter comes from an aggregate over no rows.");
+				"The filter comes from an aggregate over no rows, with no constant capacity.");
 	if (recipe->kind->insert == NULL)
 		refuse_for_kind(recipe->kind, "cannot add keys to this kind of filter",
 						"Build it from all of its keys with bloom_agg, or use another kind.");
@@ -42,6 +43,12 @@ bb_filter_check_remove(const BbRecipe *recipe)
 	if (recipe->kind != NULL && recipe->kind->remove == NULL)
 		refuse_for_kind(recipe->kind, "cannot remove keys from this kind of filter",
 						"Use the counting or cuckoo kind.");
+}
+
+double
+bb_growth_rate(double rate, double layers)
+{
+	return rate * (GROWTH_RATE_SHARE / (layers * (layers + 1)));
 }
 
 BbLayer *
@@ -57,7 +64,7 @@ bb_filter_grow(BbFilter *filter, uint64_t capacity)
 			rate = BB_MAX(rate, filter->layers[i].rate);
 			count++;
 		}
-	rate *= GROWTH_RATE_SHARE / (count * (count + 1));
+	rate = bb_growth_rate(rate, count);
 
 	BbLayer layer = bb_plan_layer(kind, capacity, rate);
 	uint64_t used = bb_filter_size(filter) + BB_LAYER_ENTRY_SIZE;
@@ -110,11 +117,12 @@ absorb_repeats(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_
 	size_t left = 0;
 
 	BB_ASSERT(count <= BB_HASH_BATCH);
-	kind->probe(layer, hashes, count, found);
+	bb_list_tidy(kind, layer);
+	bb_layer_probe(kind, layer, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
 	{
 		if (kind->remove != NULL && found[i])
-			found[i] = kind->insert(layer, hashes + i * words, 1, UINT64_MAX) == 1;
+			found[i] = bb_layer_insert(kind, layer, hashes + i * words, 1, UINT64_MAX) == 1;
 		bb_hash_put(rest, left, words, bb_hash_at(hashes, i, words));
 		left += !found[i];
 	}
@@ -145,7 +153,7 @@ add_batch(BbFilter *filter, const uint64_t *hashes, size_t count)
 		if (target == NULL)
 			target = bb_filter_grow(filter, next_capacity(filter));
 
-		size_t taken = kind->insert(target, hashes, count, most_keys(kind, target));
+		size_t taken = bb_layer_insert(kind, target, hashes, count, most_keys(kind, target));
 
 		hashes += taken * kind->hash_words;
 		count -= taken;
@@ -156,6 +164,8 @@ void
 bb_filter_add(BbFilter *filter, const uint64_t *hashes, size_t count)
 {
 	bb_filter_check_add(&filter->recipe);
+	for (uint32_t i = 0; count > 0 && i < filter->layer_count; i++)
+		bb_layer_before_adding(filter->recipe.kind, &filter->layers[i]);
 	for (size_t at = 0; at < count; at += BB_HASH_BATCH)
 	{
 		bb_check_cancel();
@@ -174,7 +184,8 @@ bb_filter_remove(BbFilter *filter, BbHash hash)
 	bb_filter_check_remove(&filter->recipe);
 	for (uint32_t i = 0; i < filter->layer_count; i++)
 	{
-		if (!kind->contains(&filter->layers[i], NULL, hash))
+		bb_list_tidy(kind, &filter->layers[i]);
+		if (!bb_layer_contains(kind, &filter->layers[i], NULL, hash))
 			continue;
 		if (owner != NULL)
 			return;
@@ -182,7 +193,10 @@ bb_filter_remove(BbFilter *filter, BbHash hash)
 	}
 	if (owner == NULL)
 		return;
-	kind->remove(owner, hash);
+	if (owner->listed)
+		bb_list_remove(kind, owner, hash);
+	else
+		kind->remove(owner, hash);
 	owner->stale = true;
 }
 
@@ -211,8 +225,5 @@ bb_filter_rotate(BbFilter *filter, int64_t keep)
 			bb_free(filter->layers[i].allocation);
 	}
 	filter->layer_count = kept;
-
-	BbLayer layer = bb_plan_layer(recipe->kind, recipe->capacity, recipe->fpp / (double) keep);
-
-	bb_filter_append(filter, &layer);
+	bb_filter_append_small(filter, recipe->fpp / (double) keep);
 }

@@ -4,8 +4,14 @@
 #include "core/countmin/countmin.h"
 #include "pg/aggregate.h"
 #include "pg/key/hasher.h"
+#include "pg/spilling.h"
 #include "pg/storage/io.h"
 #include "pg/storage/stored.h"
+
+/* What a key takes before there are counters, in a table that is seldom full. */
+#define SLOT_SIZE (1.5 * sizeof(BbWeighted))
+
+#define EPSILON_ARG 3
 
 typedef struct Bounds
 {
@@ -13,7 +19,7 @@ typedef struct Bounds
 	double delta;
 } Bounds;
 
-/* The state of both aggregates. It is serialized as the sketch's value and then the bounds. */
+/* The state of both aggregates. It is serialized as the packed sketch and then the bounds. */
 typedef struct Counting
 {
 	BbCountmin sketch;
@@ -175,29 +181,37 @@ bb_sql_countmin_agg_step(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(1) || (is_weighted && PG_ARGISNULL(2)))
 		return bb_unchanged(fcinfo);
 
-	Bounds bounds = bounds_args(fcinfo, 3);
+	Bounds bounds = bounds_args(fcinfo, EPSILON_ARG);
 	Counting *state = state_for(fcinfo, bounds);
 
 	if (PG_ARGISNULL(0))
+	{
 		state->sketch = bb_countmin_create(bounds.epsilon, bounds.delta);
+		bb_expect_growth(fcinfo, SLOT_SIZE, (double) bb_countmin_size(&state->sketch));
+	}
 
 	uint64_t hash = hash_to_add(fcinfo, &state->sketch);
 	MemoryContext caller = CurrentMemoryContext;
 
 	if (bb_countmin_is_full(&state->sketch))
+	{
+		if (state->sketch.waiting_count >= BB_HASH_BATCH / 2)
+			bb_growth_shows(fcinfo);
 		MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+	}
 	bb_countmin_add(&state->sketch, hash, is_weighted ? PG_GETARG_INT64(2) : 1);
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(state);
 }
 
 static Datum
-absorb_into_state(FunctionCallInfo fcinfo, const BbSource *value, Bounds bounds)
+absorb_into_state(FunctionCallInfo fcinfo, void (*absorb)(BbCountmin *, const BbSource *),
+				  const BbSource *value, Bounds bounds)
 {
 	Counting *state = state_for(fcinfo, bounds);
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
-	bb_countmin_absorb(&state->sketch, value);
+	absorb(&state->sketch, value);
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(state);
 }
@@ -212,7 +226,7 @@ bb_sql_countmin_sum_step(PG_FUNCTION_ARGS)
 	/* Whole, so that nothing is fetched while the aggregate's memory is current. */
 	BbSource value = bb_stored_whole(PG_GETARG_DATUM(1), fcinfo->flinfo);
 
-	return absorb_into_state(fcinfo, &value, (Bounds){0, 0});
+	return absorb_into_state(fcinfo, bb_countmin_absorb, &value, (Bounds){0, 0});
 }
 
 BB_SQL_FUNCTION(bb_sql_countmin_serialize);
@@ -220,7 +234,7 @@ Datum
 bb_sql_countmin_serialize(PG_FUNCTION_ARGS)
 {
 	const Counting *state = bb_aggregate_state(fcinfo, 0);
-	BbBuffer bytes = bb_countmin_write(&state->sketch);
+	BbBuffer bytes = bb_countmin_pack(&state->sketch);
 
 	bb_buffer_append(&bytes, &state->bounds, sizeof(Bounds));
 	return bb_buffer_datum(bytes);
@@ -238,7 +252,7 @@ bb_sql_countmin_combine(PG_FUNCTION_ARGS)
 
 	bb_source_read(&bytes, bytes.size - sizeof(bounds), sizeof(bounds), (uint8_t *) &bounds);
 	bytes.size -= sizeof(bounds);
-	return absorb_into_state(fcinfo, &bytes, bounds);
+	return absorb_into_state(fcinfo, bb_countmin_absorb_packed, &bytes, bounds);
 }
 
 BB_SQL_FUNCTION(bb_sql_countmin_final);
@@ -248,4 +262,20 @@ bb_sql_countmin_final(PG_FUNCTION_ARGS)
 	const Counting *state = bb_aggregate_state(fcinfo, 0);
 
 	return bb_buffer_datum(bb_countmin_write(state != NULL ? &state->sketch : &(BbCountmin){0}));
+}
+
+BB_SQL_FUNCTION(bb_sql_countmin_agg_final);
+Datum
+bb_sql_countmin_agg_final(PG_FUNCTION_ARGS)
+{
+	FunctionCallInfo parameters =
+		PG_ARGISNULL(0) ? bb_aggregate_parameters(fcinfo, EPSILON_ARG) : NULL;
+
+	if (parameters == NULL)
+		return bb_sql_countmin_final(fcinfo);
+
+	Bounds bounds = bounds_args(parameters, EPSILON_ARG);
+	BbCountmin sketch = bb_countmin_create(bounds.epsilon, bounds.delta);
+
+	return sketch_datum(&sketch);
 }

@@ -3,6 +3,7 @@
 
 #include "core/filter/builder.h"
 #include "pg/aggregate.h"
+#include "pg/spilling.h"
 
 #define KEY_ARG 1
 #define CAPACITY_ARG 2
@@ -97,6 +98,9 @@ prepare_step(FunctionCallInfo fcinfo)
 	{
 		BbRecipe recipe = bb_recipe_args(fcinfo, CAPACITY_ARG);
 
+		if (state == NULL)
+			bb_expect_growth(fcinfo, (double) bb_hash_size(recipe.kind),
+							 bb_builder_most_memory(&recipe));
 		state = state_for(fcinfo, &recipe);
 		(void) read_parameters(fcinfo, &state->parameters);
 	}
@@ -109,6 +113,8 @@ prepare_step(FunctionCallInfo fcinfo)
 	{
 		MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
+		if (builder->room == BB_HASH_BATCH)
+			bb_growth_shows(fcinfo);
 		bb_builder_make_room(builder);
 		MemoryContextSwitchTo(caller);
 	}
@@ -147,13 +153,27 @@ settled_builder(FunctionCallInfo fcinfo)
 	return &state->builder;
 }
 
+/* With no capacity there is no shape, and a ribbon has none until it is built. */
+static BbFilter
+filter_of_no_rows(FunctionCallInfo fcinfo)
+{
+	FunctionCallInfo parameters = bb_aggregate_parameters(fcinfo, CAPACITY_ARG);
+	BbRecipe recipe = parameters != NULL ? bb_recipe_args(parameters, CAPACITY_ARG) : (BbRecipe){0};
+
+	return recipe.capacity != 0 && recipe.kind->insert != NULL ? bb_filter_create(&recipe)
+															   : (BbFilter){0};
+}
+
 BB_SQL_FUNCTION(bb_sql_bloom_agg_final);
 Datum
 bb_sql_bloom_agg_final(PG_FUNCTION_ARGS)
 {
-	if (PG_ARGISNULL(0))
-		return bb_filter_datum(&(BbFilter){0});
-	return bb_buffer_datum(bb_builder_finish(settled_builder(fcinfo)));
+	if (!PG_ARGISNULL(0))
+		return bb_buffer_datum(bb_builder_finish(settled_builder(fcinfo)));
+
+	BbFilter filter = filter_of_no_rows(fcinfo);
+
+	return bb_filter_datum(&filter);
 }
 
 BB_SQL_FUNCTION(bb_sql_bloom_agg_serialize);

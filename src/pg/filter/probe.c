@@ -81,7 +81,7 @@ learn(Site *site, BbWindow *window)
 	{
 		bb_hasher_aim(&site->hasher, &filter->key_type, bb_scheme_of(filter->recipe.kind));
 		if (filter->recipe.kind == &bb_kind_blocked && filter->layer_count == 1 &&
-			!site->hasher.has_other_readings)
+			!filter->layers[0].listed && !site->hasher.has_other_readings)
 			site->table_contains = bb_filter_kernels()->table_contains;
 	}
 	site->checksum = bb_load64(bb_window_read(window, BB_CHECKSUM_OFFSET, sizeof(uint64)));
@@ -212,8 +212,9 @@ bb_filter_estimate(Datum filter)
 {
 	BbSource source = bb_stored_open(filter, BB_READ_HEAD, NULL);
 	BbFilter header = bb_filter_header(&source);
-	BbFilterSummary summary = bb_filter_summary(&header);
+	BbCensus census = bb_filter_census(&header);
+	BbFilterEstimate estimate = {census.keys, bb_filter_summary(&header).rate, census.doubt};
 
 	bb_filter_free(&header);
-	return (BbFilterEstimate){summary.keys, summary.rate};
+	return estimate;
 }

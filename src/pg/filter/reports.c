@@ -67,6 +67,7 @@ bb_sql_bloom_info(PG_FUNCTION_ARGS)
 	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_HEAD);
 	BbFilter filter = bb_filter_header(&source);
 	BbFilterSummary summary = bb_filter_summary(&filter);
+	BbCensus census = bb_filter_census(&filter);
 	bool shapeless = filter.recipe.kind == NULL;
 	Datum values[] = {CStringGetTextDatum(shapeless ? "" : filter.recipe.kind->name),
 					  CStringGetTextDatum(bb_key_type_name(&filter.key_type).text),
@@ -77,10 +78,10 @@ bb_sql_bloom_info(PG_FUNCTION_ARGS)
 					  Int32GetDatum(summary.hashes),
 					  Int64GetDatum(source.size),
 					  Float8GetDatum(summary.fill),
-					  Int64GetDatum(llround(summary.keys)),
+					  Int64GetDatum(llround(census.keys)),
 					  Float8GetDatum(summary.rate)};
 	bool nulls[lengthof(values)] = {shapeless, !bb_key_type_is_set(&filter.key_type), shapeless,
-									shapeless};
+									shapeless, [lengthof(values) - 2] = census.doubt != NULL};
 
 	return result_row(fcinfo, values, nulls, lengthof(values));
 }
@@ -89,5 +90,12 @@ BB_SQL_FUNCTION(bb_sql_bloom_cardinality);
 Datum
 bb_sql_bloom_cardinality(PG_FUNCTION_ARGS)
 {
-	PG_RETURN_INT64(llround(bb_filter_estimate(PG_GETARG_DATUM(0)).keys));
+	BbFilterEstimate estimate = bb_filter_estimate(PG_GETARG_DATUM(0));
+
+	if (estimate.doubt != NULL)
+		bb_fail(BB_BAD_PARAMETER, "cannot estimate the number of keys in this filter",
+				"Give filters that are to be united one capacity, that of the whole, and intersect "
+				"only two. For exact counts, use bitmaps.",
+				"%s", estimate.doubt);
+	PG_RETURN_INT64(llround(estimate.keys));
 }

@@ -231,7 +231,7 @@ make_bloom(BbRuntimeFilter *filter, const BbSource *ids)
 	size_t count = 0;
 
 	filter->bloom = palloc(sizeof(BbFilter));
-	*filter->bloom = bb_filter_create(&recipe);
+	*filter->bloom = bb_filter_create_table(&recipe);
 	bb_iterator_open(&members, ids);
 	for (int64_t id; bb_iterator_next(&members, &id);)
 	{

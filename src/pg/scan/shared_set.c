@@ -269,6 +269,7 @@ prepare_filter(BbSharedSet *set)
 	BbFilter *filter = palloc(sizeof(BbFilter));
 
 	*filter = bb_filter_load(&source);
+	bb_filter_index(filter);
 	bb_stored_close(set->value.value, &source);
 	set->filter = filter;
 }

@@ -8,8 +8,8 @@
 
 #define KEYS 100
 
-/* A new generation takes the memory that the header's capacity asks for. */
-#define MOST_ROTATED_CAPACITY 100000
+/* A list's table takes the memory that its entry asks for. */
+#define MOST_EXPORTED_CELLS 100000
 
 typedef struct Subject
 {
@@ -43,7 +43,8 @@ static BbBuffer
 build(const BbKind *kind, uint64_t *seed)
 {
 	static const double rates[] = {0.5, 0.1, 0.01, 1e-4, 1e-7, 1e-10};
-	BbRecipe recipe = {kind, 1 + test_random(seed) % 200, rates[test_random(seed) % 6]};
+	BbRecipe recipe = {kind, test_random(seed) % 2 ? 1000 : 1 + test_random(seed) % 200,
+					   rates[test_random(seed) % 6]};
 	BbBuilder builder;
 
 	bb_builder_init(&builder, &recipe);
@@ -97,8 +98,9 @@ probe(Subject *subject)
 	BbFilter opened = {0};
 	BbWindow window;
 	BbFilterSummary summary = bb_filter_summary(&subject->filter);
+	double keys = bb_filter_census(&subject->filter).keys;
 
-	AGREES(summary.keys >= 0 && summary.keys < 0x1p63 && summary.rate >= 0 && summary.rate <= 1);
+	AGREES(keys >= 0 && keys < 0x1p63 && summary.rate >= 0 && summary.rate <= 1);
 	REQUIRE(strlen(bb_key_type_name(&subject->filter.key_type).text) > 0);
 	bb_window_open(&window, &subject->source);
 	bb_filter_open(&opened, &window);
@@ -134,8 +136,6 @@ take_back(Subject *subject)
 static void
 rotate(Subject *subject)
 {
-	if (subject->filter.recipe.capacity > MOST_ROTATED_CAPACITY)
-		return;
 	bb_filter_rotate(&subject->filter,
 					 1 + (int64_t) (test_random(&subject->seed) % BB_MOST_LAYERS));
 	check_written(subject, false);
@@ -181,6 +181,10 @@ intersect(Subject *subject)
 static void
 pass_through_guava(Subject *subject)
 {
+	if (subject->filter.layer_count > 0 &&
+		subject->filter.layers[0].shape.cells > MOST_EXPORTED_CELLS)
+		return;
+
 	BbBuffer bytes = bb_guava_export(&subject->source, "long");
 	BbBuffer value = bb_guava_import(bytes.data, bytes.size, "long");
 	BbSource source = bb_buffer_source(&value);
