@@ -20,7 +20,7 @@ typedef struct Expectation
 	double group_size;
 	double total_size;
 	uint64 servers_limit;
-	bool is_over;
+	uint64 unseen; /* the most groups whose growth may be yet to show; 0 for any number */
 } Expectation;
 
 /* NULL unless the aggregate's groups are in a hash table, and those are its first. */
@@ -31,11 +31,8 @@ expectation_of(FunctionCallInfo fcinfo)
 
 	if (!IsA(grouping, AggState) || grouping->num_hashes == 0 || grouping->hash_ever_spilled)
 		return NULL;
-
-	Expectation *expectation = bb_attached(
-		&grouping->hash_ngroups_limit, grouping->ss.ps.state->es_query_cxt, sizeof(Expectation));
-
-	return expectation->is_over ? NULL : expectation;
+	return bb_attached(&grouping->hash_ngroups_limit, grouping->ss.ps.state->es_query_cxt,
+					   sizeof(Expectation));
 }
 
 /* By its statistics, if it is a table's column that has few; otherwise infinite. */
@@ -102,9 +99,9 @@ bb_expect_growth(FunctionCallInfo fcinfo, double key_size, double most_size)
 		fmin(key_size * fmin(rows, distinct_values(plan, key, query->es_range_table)), most_size);
 	if (expectation->total_size <= LEEWAY * (double) grouping->hash_mem_limit)
 		return;
-	grouping->hash_ngroups_limit =
-		Min(expectation->servers_limit,
-			(uint64) fmax((double) grouping->hash_mem_limit / expectation->group_size, 1));
+	expectation->unseen =
+		(uint64) fmax((double) grouping->hash_mem_limit / expectation->group_size, 1);
+	grouping->hash_ngroups_limit = Min(expectation->servers_limit, expectation->unseen);
 
 	/* This decides into how many parts the rest are spilled. */
 	grouping->hashentrysize =
@@ -116,10 +113,10 @@ bb_expect_growth(FunctionCallInfo fcinfo, double key_size, double most_size)
 void
 bb_growth_shows(FunctionCallInfo fcinfo)
 {
-	Expectation *expectation = expectation_of(fcinfo);
+	AggState *grouping = (AggState *) fcinfo->context;
+	const Expectation *expectation = expectation_of(fcinfo);
 
-	if (expectation == NULL || expectation->callers == NIL)
-		return;
-	((AggState *) fcinfo->context)->hash_ngroups_limit = expectation->servers_limit;
-	expectation->is_over = true;
+	if (expectation != NULL && expectation->unseen > 0)
+		grouping->hash_ngroups_limit =
+			Min(expectation->servers_limit, grouping->hash_ngroups_current + expectation->unseen);
 }

@@ -1,8 +1,8 @@
 /*
  * Hashed grouping looks at its memory only when it adds a group. If all groups come in the first
- * rows and grow afterwards, it never spills. So until some group has had many rows, each is taken
- * to need the most that it could. From then on new groups are rare ones, or come one after another,
- * and the server sees what they take. Its later batches go by what the first one's groups took.
+ * rows and grow afterwards, it never spills. So each group that has come since any last grew is
+ * taken to need the most that it could. Older ones are rare, or came one after another, and the
+ * server sees what they take. Its later batches go by what the first one's groups took.
  */
 #ifndef BB_SPILLING_H
 #define BB_SPILLING_H

@@ -33,6 +33,12 @@ CREATE TABLE parallel_unions AS TABLE united;
 SELECT count(*) AS same, count(DISTINCT get_byte(f::bytea, 1)) AS forms FROM serial NATURAL JOIN parallel;
 SELECT count(*) AS same FROM serial_unions NATURAL JOIN parallel_unions;
 
+-- A running union goes from a list to a table, and parts that overfill one get another layer.
+SELECT kind, bool_and(running @> day + 30 AND running @> 30) AS holds, max(bloom_cardinality(running)) BETWEEN 294000 AND 306000 AS counted
+FROM (SELECT kind, day, bloom_or_agg(f) OVER (PARTITION BY kind ORDER BY day) AS running FROM days) unions GROUP BY kind ORDER BY kind;
+SELECT layers, estimated_fpp < 0.02 AS within_rate FROM bloom_info((SELECT bloom_or_agg(f)
+	FROM (SELECT bloom_agg(id, 10000, 0.01, 'counting') AS f FROM events WHERE id <= 15000 GROUP BY id % 3) thirds));
+
 -- Over no rows, parameters that are constant give the shape.
 PREPARE none (float8) AS SELECT bloom_agg(id, 1000, $1, 'cuckoo') = bloom_empty(1000, $1, 'cuckoo') AS filter,
 	countmin_agg(id, few, $1, NULL) = countmin_empty($1) AS sketch, countmin_agg(id) = countmin_empty() AS plain,
@@ -52,6 +58,8 @@ SELECT bloom_cardinality(a.fitted & b.fitted) BETWEEN 4000 AND 6000 AS tables, b
 	bloom_cardinality(a.small & b.fitted) BETWEEN 5000 AND 5300 AS mixed, bloom_cardinality(a.small | b.small) AS either,
 	(bloom_info(a.fitted | b.fitted)).estimated_keys AS layered
 FROM parts a, parts b WHERE a.n = 0 AND b.n = 1;
+SELECT (bloom_info(bloom_add_all(bloom_empty(10000), ARRAY(SELECT generate_series(1, 11400))) | bloom_agg(id, 10000))).estimated_keys AS grown
+FROM generate_series(10001, 11400) id;
 SELECT bloom_cardinality(bloom_or_agg(fitted)) FROM parts;
 SELECT bloom_cardinality(bloom_and_agg(fitted)) FROM parts;
 SELECT bloom_cardinality(bloom_and_agg(small)) FROM parts;
@@ -64,7 +72,8 @@ BEGIN
 	EXECUTE format('EXPLAIN (ANALYZE, FORMAT JSON) SELECT %s FROM events GROUP BY %s', aggregate, groups) INTO plan;
 	RETURN (plan->0->'Plan'->>'HashAgg Batches')::integer > 1;
 END $$;
-SELECT aggregate, spills(aggregate, 'day') AS by_column, spills(aggregate, 'id % 30') AS by_expression
+SELECT aggregate, spills(aggregate, 'day') AS by_column, spills(aggregate, 'id % 30') AS by_expression,
+	spills(aggregate, 'day * (id > 2000)::integer') AS after_a_large_one
 FROM unnest('{"bloom_agg(id, 3e5)", bloom_agg(id), countmin_agg(id), "bloom_agg(few, 3e5)", countmin_agg(few), "bloom_agg(id % 99, 99)"}'::text[]) aggregate;
 
 SET client_min_messages = warning;

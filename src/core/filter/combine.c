@@ -65,7 +65,7 @@ join_entries(BbLayer *layer, const BbLayer *other)
 {
 	layer->capacity = BB_MAX(layer->capacity, other->capacity);
 	layer->rate = BB_MAX(layer->rate, other->rate);
-	layer->grown &= other->grown;
+	layer->grown = false;
 	layer->origin =
 		layer->origin != BB_OF_KEYS || other->origin != BB_OF_KEYS ? BB_OF_MANY : BB_OF_KEYS;
 	layer->largest_operand = BB_MAX(layer->largest_operand, other->largest_operand);
@@ -98,72 +98,110 @@ merge_tables(const BbKind *kind, BbLayer *layer, const BbLayer *other)
 	return true;
 }
 
-/* Whether so many more hashes can simply be added, with no risk to the rate or of a jam. */
+/* What its rate will be once it is measured, and has taken so many more new keys. */
+static double
+coming_rate(const BbKind *kind, const BbLayer *layer, uint64_t count)
+{
+	BbLayer coming = *layer;
+	double places = (double) kind->places(&layer->shape);
+	double marks = (double) (layer->united + count) * kind->hashes(&layer->shape);
+
+	if (!layer->listed && kind->place_bits != 0)
+		coming.filled += (uint64_t) (-expm1(-marks / places) * (places - (double) layer->filled));
+	return bb_layer_rate(kind, &coming);
+}
+
 static bool
 has_room_for(const BbKind *kind, const BbLayer *layer, uint64_t count)
 {
-	if (kind->place_bits == 0)
-		return layer->listed && layer->filled + count <= bb_list_limit(kind, layer);
-	return !kind->keeps_rate || layer->listed ||
-		   kind->keys(kind, layer) + (double) (layer->united + count) <= (double) layer->capacity;
+	if (!kind->keeps_rate || count == 0)
+		return true;
+	if (layer->listed || kind->place_bits == 0)
+		return !layer->jammed && layer->filled + count <= layer->capacity;
+	return coming_rate(kind, layer, count) <= MERGE_RATE_FACTOR * layer->rate;
 }
 
-/* A table is left stale, since measuring it would cost more than the list. */
-static void
-take_list(const BbKind *kind, BbLayer *layer, const BbLayer *list)
+/* Of the list's hashes, those that may take more places in the layer. */
+static uint64_t
+count_new(const BbKind *kind, const BbLayer *layer, const BbLayer *list)
 {
-	uint64_t keys = layer->listed ? 0 : layer->keys;
+	uint64_t count = list->filled;
 
+	if (layer->listed || kind->place_bits == 0 || !kind->keeps_rate)
+		return count;
 	for (size_t at = 0; at < list->filled; at += BB_HASH_BATCH)
 	{
+		bool found[BB_HASH_BATCH] = {false};
+
 		bb_check_cancel();
-		bb_layer_insert(kind, layer, (const uint64_t *) list->data + at * kind->hash_words,
-						BB_MIN(list->filled - at, BB_HASH_BATCH), UINT64_MAX);
+		kind->probe(layer, (const uint64_t *) list->data + at * kind->hash_words,
+					BB_MIN(list->filled - at, BB_HASH_BATCH), found);
+		for (size_t i = 0; i < BB_HASH_BATCH; i++)
+			count -= found[i];
 	}
-	if (!layer->listed && kind->place_bits != 0)
-		layer->keys = keys;
-	layer->united += list->filled;
-	join_entries(layer, list);
+	return count;
 }
 
-static BbLayer
-table_of(const BbKind *kind, const BbLayer *layer)
-{
-	BbLayer table = bb_layer_copy(kind, layer);
-
-	table.united = table.filled;
-	bb_list_to_table(kind, &table);
-	return table;
-}
-
+/*
+ * False if it has no room, or jams; the list is then what is left. A table is left stale, since
+ * measuring it would cost more than the list.
+ */
 static bool
-merge_layers(const BbKind *kind, BbLayer *layer, const BbLayer *other)
+take_list(const BbKind *kind, BbLayer *layer, BbLayer *list)
 {
-	if (layer->age != other->age || !bb_shape_equal(&layer->shape, &other->shape))
-		return false;
-	if (!other->listed || layer->united == 0 || !has_room_for(kind, layer, other->filled))
+	uint64_t count = count_new(kind, layer, list);
+
+	if (layer->united == 0 || !has_room_for(kind, layer, count))
 	{
 		bb_list_tidy(kind, layer);
 		bb_layer_measure(kind, layer);
+		if (!has_room_for(kind, layer, count))
+			return false;
 	}
-	if (other->listed && has_room_for(kind, layer, other->filled))
+
+	uint64_t keys = layer->listed ? 0 : layer->keys;
+
+	while (list->filled > 0 && !layer->jammed)
 	{
-		take_list(kind, layer, other);
-		return true;
+		size_t taken = bb_layer_insert(kind, layer, (const uint64_t *) list->data,
+									   BB_MIN(list->filled, BB_HASH_BATCH), UINT64_MAX);
+
+		bb_check_cancel();
+		list->data += taken * bb_hash_size(kind);
+		list->filled -= taken;
+		list->ordered = 0;
 	}
+	if (!layer->listed && kind->place_bits != 0)
+		layer->keys = keys;
+	layer->united = BB_MAX(layer->united + count, 1); /* or the next list would have it measured */
+	join_entries(layer, list);
+	return list->filled == 0;
+}
 
-	/* A list stays as it is if the tables turn out not to merge. */
-	BbLayer mine = layer->listed ? table_of(kind, layer) : *layer;
-	BbLayer theirs = other->listed ? table_of(kind, other) : *other;
-	bool merged = merge_tables(kind, &mine, &theirs);
-
+static bool
+merge_layers(const BbKind *kind, BbLayer *layer, BbLayer *other)
+{
+	if (layer->age != other->age || !bb_shape_equal(&layer->shape, &other->shape))
+		return false;
 	if (other->listed)
-		bb_free(theirs.allocation);
-	if (layer->listed)
-		bb_free(merged ? layer->allocation : mine.allocation);
-	if (merged)
-		*layer = mine;
-	return merged;
+		return take_list(kind, layer, other);
+	bb_list_tidy(kind, layer);
+	bb_layer_measure(kind, layer);
+	if (!layer->listed)
+		return merge_tables(kind, layer, other);
+
+	BbLayer table = bb_layer_copy(kind, other);
+	BbLayer list = *layer;
+
+	/* The list stays as it is unless the table takes all of it. */
+	if (!take_list(kind, &table, &list))
+	{
+		bb_free(table.allocation);
+		return false;
+	}
+	bb_free(layer->allocation);
+	*layer = table;
+	return true;
 }
 
 /* As from an aggregate over no rows. It would be one more layer, and of no use. */
@@ -188,17 +226,25 @@ bb_filter_unite(BbFilter *filter, const BbFilter *other)
 	if (other_layers > 0 && adds_nothing(filter, other))
 		bb_free(filter->layers[--filter->layer_count].allocation);
 	join_headers(filter, other);
-	for (uint32_t i = 0, own_layers = filter->layer_count; i < other_layers; i++)
+
+	uint32_t own_layers = filter->layer_count;
+
+	for (uint32_t i = 0; i < other_layers; i++)
 	{
+		BbLayer layer = other->layers[i];
 		uint32_t into = 0;
 
 		bb_check_cancel();
 		while (into < own_layers &&
-			   !merge_layers(filter->recipe.kind, &filter->layers[into], &other->layers[i]))
+			   !merge_layers(filter->recipe.kind, &filter->layers[into], &layer))
 			into++;
 		if (into == own_layers)
-			bb_filter_append(filter, &other->layers[i]);
+			bb_filter_append(filter, &layer);
 	}
+
+	/* A layer that grew from another may now share keys with it. */
+	for (uint32_t i = 0; own_layers > 0 && other_layers > 0 && i < filter->layer_count; i++)
+		filter->layers[i].grown = false;
 }
 
 void
@@ -207,13 +253,13 @@ bb_filter_unite_checked(BbFilter *filter, const BbFilter *other)
 	bool both_have_shapes = filter->recipe.kind != NULL && other->recipe.kind != NULL;
 
 	bb_filter_unite(filter, other);
-	if (!both_have_shapes || !filter->recipe.kind->keeps_rate ||
-		(filter->layer_count == 1 && has_room_for(filter->recipe.kind, filter->layers, 0)))
+	if (!both_have_shapes || !filter->recipe.kind->keeps_rate)
 		return;
-	bb_filter_measure(filter);
 
-	double rate = bb_filter_summary(filter).rate;
+	double rate = 0;
 
+	for (uint32_t i = 0; i < filter->layer_count; i++)
+		rate += coming_rate(filter->recipe.kind, &filter->layers[i], 0) * (1 - rate);
 	if (rate > UNION_RATE_FACTOR * filter->recipe.fpp)
 		bb_fail(BB_BAD_PARAMETER, "union of filters would have too many false positives",
 				"Give the parts a common capacity, that of the whole, or add the keys to one "

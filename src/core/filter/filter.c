@@ -91,10 +91,13 @@ bb_filter_free(BbFilter *filter)
 }
 
 void
-bb_filter_measure(BbFilter *filter)
+bb_filter_settle(BbFilter *filter)
 {
 	for (uint32_t i = 0; i < filter->layer_count; i++)
+	{
+		bb_list_tidy(filter->recipe.kind, &filter->layers[i]);
 		bb_layer_measure(filter->recipe.kind, &filter->layers[i]);
+	}
 }
 
 BbFilterSummary

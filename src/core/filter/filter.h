@@ -70,7 +70,9 @@ extern BbLayer *bb_filter_append(BbFilter *filter, const BbLayer *layer);
 /* Likewise an empty one for the filter's capacity, which starts as a list. */
 extern void bb_filter_append_small(BbFilter *filter, double rate);
 extern void bb_filter_reserve(BbFilter *filter, uint32_t layers);
-extern void bb_filter_measure(BbFilter *filter);
+
+/* Tidy and measure each layer, which can give it new memory. Writing does this first. */
+extern void bb_filter_settle(BbFilter *filter);
 
 /* Does not read the tables, but no layer may be stale. */
 extern BbFilterSummary bb_filter_summary(const BbFilter *filter);
@@ -110,7 +112,8 @@ extern BbLayer *bb_filter_grow(BbFilter *filter, uint64_t capacity);
 
 extern void bb_filter_unite(BbFilter *filter, const BbFilter *other);
 
-/* As bb_filter_unite, but refuses to go past ten times the filter's fpp. */
+/* As bb_filter_unite, but refuses to go past ten times the fpp. Only a union may have left it
+ * stale. */
 extern void bb_filter_unite_checked(BbFilter *filter, const BbFilter *other);
 
 /*

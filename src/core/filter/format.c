@@ -233,9 +233,7 @@ bb_filter_write(BbFilter *filter)
 					 .fpp = filter->recipe.fpp};
 	BbBuffer value = {0};
 
-	for (uint32_t i = 0; i < filter->layer_count; i++)
-		bb_list_tidy(kind, &filter->layers[i]);
-	bb_filter_measure(filter);
+	bb_filter_settle(filter);
 	header.version = version_of(filter->layers, filter->layer_count);
 	bb_buffer_reserve(&value, bb_filter_size(filter));
 	bb_buffer_append(&value, &header, sizeof(header));

@@ -115,10 +115,13 @@ absorb_repeats(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_
 	bool found[BB_HASH_BATCH] = {false};
 	size_t words = kind->hash_words;
 	size_t left = 0;
+	BbLayer known = *layer;
 
 	BB_ASSERT(count <= BB_HASH_BATCH);
-	bb_list_tidy(kind, layer);
-	bb_layer_probe(kind, layer, hashes, count, found);
+
+	/* What has been appended to such a list is repeats, which would make each probe longer. */
+	known.filled = known.listed ? known.ordered : known.filled;
+	bb_layer_probe(kind, &known, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
 	{
 		if (kind->remove != NULL && found[i])

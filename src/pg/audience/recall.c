@@ -23,11 +23,11 @@ typedef struct Moment
 	uint64 parts[11];
 } Moment;
 
-typedef struct Result
+typedef struct Known
 {
 	XXH128_hash_t arguments;
 	Datum value;
-} Result;
+} Known;
 
 typedef struct Site
 {
@@ -71,7 +71,7 @@ forget(Site *site)
 }
 
 static void
-keep(Site *site, MemoryContext parent, Result result)
+keep(Site *site, MemoryContext parent, Known result)
 {
 	if (site->memory != NULL &&
 		MemoryContextMemAllocated(site->memory, true) > Max(LEAST_BUDGET, (size_t) work_mem * 1024))
@@ -80,7 +80,7 @@ keep(Site *site, MemoryContext parent, Result result)
 	{
 		HASHCTL control = {
 			.keysize = sizeof(XXH128_hash_t),
-			.entrysize = sizeof(Result),
+			.entrysize = sizeof(Known),
 			.hcxt = AllocSetContextCreate(parent, "bitbloom audiences", ALLOCSET_SMALL_SIZES)};
 
 		site->results =
@@ -92,7 +92,7 @@ keep(Site *site, MemoryContext parent, Result result)
 
 	result.value =
 		datumCopy(result.value, site->gives_value, site->gives_value ? (int) sizeof(Datum) : -1);
-	*(Result *) hash_search(site->results, &result.arguments, HASH_ENTER, NULL) = result;
+	*(Known *) hash_search(site->results, &result.arguments, HASH_ENTER, NULL) = result;
 	MemoryContextSwitchTo(caller);
 }
 
@@ -121,10 +121,10 @@ bb_recall(FunctionCallInfo fcinfo, PGFunction compute)
 		MemoryContextSwitchTo(caller);
 	}
 
-	Result result = {hash_arguments(fcinfo, site->types)};
-	const Result *known = site->memory != NULL
-							  ? hash_search(site->results, &result.arguments, HASH_FIND, NULL)
-							  : NULL;
+	Known result = {hash_arguments(fcinfo, site->types)};
+	const Known *known = site->memory != NULL
+							 ? hash_search(site->results, &result.arguments, HASH_FIND, NULL)
+							 : NULL;
 
 	if (known != NULL)
 		return known->value;

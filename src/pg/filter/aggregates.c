@@ -274,9 +274,13 @@ BB_SQL_FUNCTION(bb_sql_bloom_fold_write);
 Datum
 bb_sql_bloom_fold_write(PG_FUNCTION_ARGS)
 {
-	BbFilter *state = bb_aggregate_state(fcinfo, 0);
+	BbFilter *state = PG_ARGISNULL(0) ? &(BbFilter){0} : bb_aggregate_state(fcinfo, 0);
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
-	return bb_buffer_datum(bb_filter_write(state != NULL ? state : &(BbFilter){0}));
+	/* A window goes on with the state. */
+	bb_filter_settle(state);
+	MemoryContextSwitchTo(caller);
+	return bb_buffer_datum(bb_filter_write(state));
 }
 
 BB_SQL_FUNCTION(bb_sql_bloom_and_final);
