@@ -11,9 +11,6 @@
 #include "pg/aggregate.h"
 #include "pg/attached.h"
 
-/* Spilling from the start costs more than going this many times past the memory. */
-#define LEEWAY 2
-
 typedef struct Expectation
 {
 	List *callers; /* of FmgrInfo */
@@ -97,7 +94,7 @@ bb_expect_growth(FunctionCallInfo fcinfo, double key_size, double most_size)
 	expectation->total_size += key_size * rows;
 	expectation->group_size +=
 		fmin(key_size * fmin(rows, distinct_values(plan, key, query->es_range_table)), most_size);
-	if (expectation->total_size <= LEEWAY * (double) grouping->hash_mem_limit)
+	if (expectation->total_size <= (double) grouping->hash_mem_limit)
 		return;
 	expectation->unseen =
 		(uint64) fmax((double) grouping->hash_mem_limit / expectation->group_size, 1);

@@ -36,6 +36,8 @@ SELECT count(*) AS same FROM serial_unions NATURAL JOIN parallel_unions;
 -- A running union goes from a list to a table, and parts that overfill one get another layer.
 SELECT kind, bool_and(running @> day + 30 AND running @> 30) AS holds, max(bloom_cardinality(running)) BETWEEN 294000 AND 306000 AS counted
 FROM (SELECT kind, day, bloom_or_agg(f) OVER (PARTITION BY kind ORDER BY day) AS running FROM days) unions GROUP BY kind ORDER BY kind;
+SELECT bool_and(running = (SELECT bloom_agg(i, 1e4) FROM generate_series(1, id) i)) AS same
+FROM (SELECT id, bloom_agg(id, 1e4) OVER (ORDER BY id) AS running FROM generate_series(1, 1700) id) builds WHERE id % 20 = 0;
 SELECT layers, estimated_fpp < 0.02 AS within_rate FROM bloom_info((SELECT bloom_or_agg(f)
 	FROM (SELECT bloom_agg(id, 10000, 0.01, 'counting') AS f FROM events WHERE id <= 15000 GROUP BY id % 3) thirds));
 
@@ -55,11 +57,17 @@ SELECT (bloom_agg(id, 10) FILTER (WHERE false) | bloom_agg(id)) = bloom_agg(id) 
 CREATE TABLE parts AS SELECT n, bloom_agg(id) AS fitted, bloom_agg(id, 1e6) AS small
 FROM generate_series(0, 2) n, generate_series((ARRAY[0, 15000, 17000])[n + 1], 19999 + n * 16000) id GROUP BY n;
 SELECT bloom_cardinality(a.fitted & b.fitted) BETWEEN 4000 AND 6000 AS tables, bloom_cardinality(a.small & b.small) AS lists,
-	bloom_cardinality(a.small & b.fitted) BETWEEN 5000 AND 5300 AS mixed, bloom_cardinality(a.small | b.small) AS either,
+	bloom_cardinality(a.small & b.fitted) BETWEEN 4950 AND 5050 AS mixed, bloom_cardinality(a.small | b.small) AS either,
 	(bloom_info(a.fitted | b.fitted)).estimated_keys AS layered
 FROM parts a, parts b WHERE a.n = 0 AND b.n = 1;
 SELECT (bloom_info(bloom_add_all(bloom_empty(10000), ARRAY(SELECT generate_series(1, 11400))) | bloom_agg(id, 10000))).estimated_keys AS grown
 FROM generate_series(10001, 11400) id;
+SELECT bloom_cardinality(bloom_add_all(bloom_rotate(small, 3), ARRAY(SELECT generate_series(1, 25000)))) AS generations,
+	bloom_cardinality(small & (SELECT bloom_agg(-id) FROM events)) < 60 AS disjoint,
+	(SELECT (bloom_info(bloom_or_agg(small & f))).estimated_keys FROM (SELECT bloom_agg(-id) AS f FROM events GROUP BY day) others) AS piled
+FROM parts WHERE n = 0;
+SELECT bloom_cardinality(bloom_add_all(bloom_empty(2e4, 0.01, 'cuckoo'), array_agg(id % 20000))) BETWEEN 19400 AND 20600 AS repeated
+FROM events WHERE id <= 100000;
 SELECT bloom_cardinality(bloom_or_agg(fitted)) FROM parts;
 SELECT bloom_cardinality(bloom_and_agg(fitted)) FROM parts;
 SELECT bloom_cardinality(bloom_and_agg(small)) FROM parts;

@@ -192,10 +192,19 @@ bb_builder_settle(BbBuilder *builder)
 		return;
 	}
 	flush(builder);
-	if (builder->distinct == NULL)
-		return;
-	bb_distinct_settle(builder->distinct);
-	consider_filter(builder);
+	if (builder->distinct != NULL)
+	{
+		bb_distinct_settle(builder->distinct);
+		consider_filter(builder);
+	}
+
+	/* A window asks after every row, and a list in order is quicker to keep up than to make. */
+	if (builder->distinct != NULL && builder->was_settled && gives_way_to_table(&builder->recipe) &&
+		most_listed(builder) > MOST_KEPT)
+		switch_to_filter(builder, with_distinct_keys(builder, bb_filter_create(&builder->recipe)));
+	builder->was_settled = true;
+	if (builder->filter != NULL && builder->filter->layers[0].listed)
+		bb_filter_settle(builder->filter);
 }
 
 /* These two are for a settled builder that has no filter. */
@@ -286,7 +295,7 @@ bb_builder_finish(BbBuilder *builder)
 		BbFilter view = *builder->filter;
 		BbLayer only = view.layers[0];
 
-		if (view.layer_count == 1)
+		if (view.layer_count == 1 && !only.listed)
 		{
 			only.keys = 0;
 			only.stale = true;

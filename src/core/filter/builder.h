@@ -26,6 +26,7 @@ typedef struct BbBuilder
 	uint32_t waiting_keys;	 /* the distinct ones, when it was last settled */
 	uint32_t first_unlisted; /* the fewest hashes that take a table; 0 until that is needed */
 	uint32_t next_try;		 /* the hashes at which to try a table again */
+	bool was_settled;
 	BbRecipe recipe;
 	BbKeyType key_type;	  /* for the caller to set, before the first key */
 	BbDistinct *distinct; /* at most one of these two is set */

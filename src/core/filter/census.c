@@ -14,6 +14,17 @@
 /* Past this rate, too many keys hide behind earlier layers to tell how many. */
 #define MOST_HIDING_RATE 0.2
 
+static const BbDoubt overfilled = {"It is too far past its capacity.",
+								   "Build it with enough capacity."};
+static const BbDoubt traced = {
+	"It comes from an intersection, whose operands' other keys leave traces in it.",
+	"Intersect only two, or give the operands so much capacity that they stay lists. For exact "
+	"counts, use bitmaps."};
+static const BbDoubt layered = {
+	"Its layers may hold the same keys. They come from a union, a rotation, or a parallel build "
+	"past its capacity.",
+	"Give each part, generation or build one capacity that is enough for all of the keys."};
+
 double
 bb_layer_keys(const BbKind *kind, const BbLayer *layer)
 {
@@ -33,17 +44,17 @@ counting_error(const BbKind *kind, const BbLayer *layer)
 	return isfinite(load) ? sqrt((expm1(load) - load) / places) / load : INFINITY;
 }
 
-static const char *
+static const BbDoubt *
 doubt_of_layer(const BbKind *kind, const BbLayer *layer)
 {
 	double keys = bb_layer_keys(kind, layer);
 	double error = 4 * counting_error(kind, layer);
 
 	if (error > TOLERANCE && !(keys * (1 + error) < MANY_KEYS))
-		return "It is too far past its capacity.";
+		return &overfilled;
 	if (layer->origin == BB_OF_MANY && fmax(keys, layer->largest_operand) >= MANY_KEYS &&
 		keys > OVERLAP_TOLERANCE * layer->largest_operand)
-		return "It comes from an intersection, whose operands' other keys leave traces in it.";
+		return &traced;
 	return NULL;
 }
 
@@ -61,7 +72,7 @@ is_overfilled_ribbon(const BbFilter *filter)
 /*
  * A layer and those that grew from it share no keys, but any other two may share all. A grown layer
  * lacks the keys that were false positives in the layers that it grew from. Where keys do not share
- * places, each of those took a slot there, which limits how many they can be.
+ * places, each of those took a spare slot, which limits how many they can be.
  */
 BbCensus
 bb_filter_census(const BbFilter *filter)
@@ -83,6 +94,7 @@ bb_filter_census(const BbFilter *filter)
 			earlier_rate = most_hidden = 0;
 		if (!layer->grown && !is_overfilled_ribbon(filter))
 			chain = 0;
+		most_hidden += kind->place_bits != 0 ? INFINITY : fmax((double) layer->filled - keys, 0);
 
 		double hidden = fmin(keys * earlier_rate / fmax(1 - earlier_rate, 0.01), most_hidden);
 
@@ -90,8 +102,7 @@ bb_filter_census(const BbFilter *filter)
 		chain += keys + hidden;
 		largest_chain = fmax(largest_chain, chain);
 		hides_many |= earlier_rate > MOST_HIDING_RATE;
-		most_hidden +=
-			(kind->place_bits != 0 ? INFINITY : fmax((double) layer->filled - keys, 0)) - hidden;
+		most_hidden -= hidden;
 		if (i + 1 < filter->layer_count)
 			earlier_rate += bb_layer_rate(kind, layer) * (1 - earlier_rate);
 		if (census.doubt == NULL)
@@ -100,8 +111,26 @@ bb_filter_census(const BbFilter *filter)
 	if (census.doubt != NULL)
 		return census;
 	if (hides_many && census.keys >= 0.9 * MANY_KEYS)
-		census.doubt = "It has grown past its capacity, at a high rate of false positives.";
+		census.doubt = &overfilled;
 	if (census.keys >= MANY_KEYS && census.keys > (1 + OVERLAP_TOLERANCE) * largest_chain)
-		census.doubt = "It has layers, from a union or a rotation, that may hold the same keys.";
+		census.doubt = &layered;
 	return census;
+}
+
+BbCensus
+bb_filter_count(const BbFilter *opened, const BbSource *source)
+{
+	BbLayer all = {.listed = true};
+
+	for (uint32_t i = 0; i < opened->layer_count; i++)
+	{
+		all.listed &= opened->layers[i].listed && opened->layers[i].origin == BB_OF_KEYS;
+		all.filled += opened->layers[i].filled;
+	}
+	if (opened->layer_count < 2 || !all.listed)
+		return bb_filter_census(opened);
+	bb_layer_allocate(opened->recipe.kind, &all, source, opened->layers[0].offset);
+	bb_list_put_in_order(opened->recipe.kind, &all);
+	bb_free(all.allocation);
+	return (BbCensus){(double) all.keys, NULL};
 }

@@ -12,7 +12,10 @@
 
 /* Past these, what an operand lets through hides how many keys it has in common with the other. */
 #define MOST_TELLING_FILL 0.9
-#define MOST_TELLING_RATE 0.03
+#define MOST_TELLING_RATE 0.2
+
+/* Up to this, what it lets through is too little to matter. */
+#define SLIGHT_RATE 0.015
 
 typedef struct Description
 {
@@ -358,16 +361,25 @@ static void
 intersect_list(const BbKind *kind, BbLayer *list, const BbLayer *other)
 {
 	uint32_t largest = BB_MAX(operand_keys(kind, list), operand_keys(kind, other));
-	bool is_vague = !other->listed && kind->rate(kind, other) > MOST_TELLING_RATE;
-	bool was_vague = list->origin != BB_OF_KEYS || (other->listed && other->origin != BB_OF_KEYS);
+	bool are_plain = list->origin == BB_OF_KEYS && other->origin == BB_OF_KEYS;
+	double rate = bb_layer_rate(kind, other);
+	double others = (double) list->filled;
+	bool tells = are_plain ? rate <= MOST_TELLING_RATE
+						   : list->origin != BB_OF_MANY && other->origin != BB_OF_MANY &&
+								 fmax(rate, fmaxf(list->rate, other->rate)) <= SLIGHT_RATE;
 
 	bb_list_keep_common(kind, list, other);
 	join_entries(list, other);
 	if (other->shape.cells > list->shape.cells)
 		list->shape = other->shape;
-	list->origin = is_vague || was_vague ? BB_OF_MANY : BB_OF_KEYS;
-	list->largest_operand = list->origin == BB_OF_MANY ? largest : 0;
 	list->stale = false;
+	if (are_plain && other->listed)
+		return;
+	list->origin = tells ? BB_OF_TWO : BB_OF_MANY;
+	list->largest_operand = largest;
+	others -= (double) list->filled;
+	if (are_plain && tells)
+		list->keys -= BB_MIN((uint64_t) llround(others * rate / (1 - rate)), list->keys);
 }
 
 static void

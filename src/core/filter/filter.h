@@ -27,10 +27,16 @@ typedef struct BbFilter
 	uint32_t layer_room;
 } BbFilter;
 
+typedef struct BbDoubt
+{
+	const char *reason;
+	const char *remedy;
+} BbDoubt;
+
 typedef struct BbCensus
 {
 	double keys;
-	const char *doubt; /* a sentence on why they may be over 5% off; else NULL */
+	const BbDoubt *doubt; /* NULL unless they may be over 5% off */
 } BbCensus;
 
 typedef struct BbFilterSummary
@@ -87,10 +93,13 @@ extern void bb_filter_index(BbFilter *filter);
 extern void bb_filter_probe(const BbFilter *filter, const uint64_t *hashes, size_t count,
 							bool *found);
 
-/* census.c. Neither reads the tables. */
+/* census.c. These two do not read the tables. */
 
 extern double bb_layer_keys(const BbKind *kind, const BbLayer *layer);
 extern BbCensus bb_filter_census(const BbFilter *filter);
+
+/* Of a filter that was opened from the source. Where its layers are all lists, it reads them. */
+extern BbCensus bb_filter_count(const BbFilter *opened, const BbSource *source);
 
 /* update.c */
 

@@ -98,8 +98,7 @@ read_layer(const BbFilter *filter, const uint8_t *bytes, size_t offset)
 					 entry.lines};
 
 	require(origin == BB_OF_KEYS ||
-				(entry.flags >> ORIGIN_SHIFT <= BB_OF_MANY && kind->intersect != NULL &&
-				 !(origin == BB_OF_TWO && entry.flags & LISTED)),
+				(entry.flags >> ORIGIN_SHIFT <= BB_OF_MANY && kind->intersect != NULL),
 			"A layer's flags are unknown.");
 	require(shape.cells >= 1 && shape.width >= 1 && shape.lines >= 1 &&
 				kind->is_shape(kind, &shape),

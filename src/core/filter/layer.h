@@ -21,7 +21,7 @@ typedef struct BbShape
 typedef enum BbOrigin
 {
 	BB_OF_KEYS,
-	BB_OF_TWO, /* its keys are the estimate of what two plain tables had in common */
+	BB_OF_TWO, /* its keys are the estimate of what two plain layers had in common */
 	BB_OF_MANY /* there were more, or it has changed since */
 } BbOrigin;
 

@@ -274,12 +274,11 @@ bb_list_is_consistent(const BbKind *kind, const BbLayer *layer)
 		last = hash;
 		bb_pace(i);
 	}
-	return keys == layer->keys;
+	return layer->origin == BB_OF_KEYS ? keys == layer->keys : keys >= layer->keys;
 }
 
-/* Merge the appended hashes into the others, and drop the copies that the kind cannot count. */
-static void
-put_in_order(const BbKind *kind, BbLayer *layer)
+void
+bb_list_put_in_order(const BbKind *kind, BbLayer *layer)
 {
 	size_t words = kind->hash_words;
 	uint64_t *hashes = hashes_of(layer);
@@ -341,7 +340,7 @@ bb_list_to_table(const BbKind *kind, BbLayer *layer)
 
 	if (!layer->listed)
 		return;
-	put_in_order(kind, layer);
+	bb_list_put_in_order(kind, layer);
 	for (;; table.shape = kind->plan(kind, (double) table.capacity, table.rate))
 	{
 		table.listed = table.jammed = false;
@@ -368,7 +367,7 @@ bb_list_tidy(const BbKind *kind, BbLayer *layer)
 {
 	if (!layer->listed)
 		return;
-	put_in_order(kind, layer);
+	bb_list_put_in_order(kind, layer);
 	if (layer->filled > bb_list_limit(kind, layer))
 		bb_list_to_table(kind, layer);
 }
@@ -433,7 +432,7 @@ bb_list_keep_common(const BbKind *kind, BbLayer *layer, const BbLayer *other)
 	size_t kept = 0;
 
 	BB_ASSERT(kind->most_copies == 1);
-	put_in_order(kind, layer);
+	bb_list_put_in_order(kind, layer);
 	for (size_t at = 0; at < layer->filled; at += BB_HASH_BATCH)
 	{
 		size_t step = BB_MIN(layer->filled - at, BB_HASH_BATCH);

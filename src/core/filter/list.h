@@ -24,6 +24,9 @@ extern void bb_list_remove(const BbKind *kind, BbLayer *layer, BbHash hash);
 /* Gives how many it took, which is fewer only if it has become a table. */
 extern size_t bb_list_add(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_t count);
 
+/* Merge the appended hashes into the others, and drop the copies that the kind cannot count. */
+extern void bb_list_put_in_order(const BbKind *kind, BbLayer *layer);
+
 /* Put a layer's list in order, if it has one, and replace it by the table if it is too long. */
 extern void bb_list_tidy(const BbKind *kind, BbLayer *layer);
 extern void bb_list_to_table(const BbKind *kind, BbLayer *layer);

@@ -31,7 +31,8 @@ bb_filter_check_add(const BbRecipe *recipe)
 	if (recipe->kind == NULL)
 		bb_fail(BB_BAD_PARAMETER, "cannot add to a filter that has no shape",
 				"Start from bloom_empty(capacity).",
-				"The filter comes from an aggregate over no rows, with no constant capacity.");
+				"The filter comes from an aggregate over no rows, whose call has no constant "
+				"capacity.");
 	if (recipe->kind->insert == NULL)
 		refuse_for_kind(recipe->kind, "cannot add keys to this kind of filter",
 						"Build it from all of its keys with bloom_agg, or use another kind.");
@@ -104,13 +105,19 @@ next_capacity(const BbFilter *filter)
 	return capacity;
 }
 
+typedef struct Batch
+{
+	size_t count;
+	uint64_t hashes[2 * BB_HASH_BATCH];
+} Batch;
+
 /*
- * Let a layer take the keys that test present in it, and copy the others to rest, which may be the
- * same array. Gives how many those are.
+ * Let a layer take the keys that test present in it, or add them to the refused if it jams. The
+ * others become the rest, whose hashes these may be.
  */
-static size_t
+static void
 absorb_repeats(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_t count,
-			   uint64_t *rest)
+			   Batch *rest, Batch *refused)
 {
 	bool found[BB_HASH_BATCH] = {false};
 	size_t words = kind->hash_words;
@@ -124,20 +131,42 @@ absorb_repeats(const BbKind *kind, BbLayer *layer, const uint64_t *hashes, size_
 	bb_layer_probe(kind, &known, hashes, count, found);
 	for (size_t i = 0; i < count; i++)
 	{
-		if (kind->remove != NULL && found[i])
-			found[i] = bb_layer_insert(kind, layer, hashes + i * words, 1, UINT64_MAX) == 1;
-		bb_hash_put(rest, left, words, bb_hash_at(hashes, i, words));
+		if (kind->remove != NULL && found[i] &&
+			bb_layer_insert(kind, layer, hashes + i, 1, UINT64_MAX) == 0)
+			refused->hashes[refused->count++] = hashes[i];
+		bb_hash_put(rest->hashes, left, words, bb_hash_at(hashes, i, words));
 		left += !found[i];
 	}
-	return left;
+	rest->count = left;
+}
+
+/* Another layer counts them among its keys already. */
+static void
+add_refused(BbFilter *filter, const Batch *refused)
+{
+	for (size_t done = 0; done < refused->count;)
+	{
+		BbLayer *target = layer_with_room(filter);
+
+		if (target == NULL)
+			target = bb_filter_grow(filter, next_capacity(filter));
+
+		uint64_t keys = target->keys;
+
+		done += bb_layer_insert(filter->recipe.kind, target, refused->hashes + done,
+								refused->count - done, UINT64_MAX);
+		target->keys = target->listed ? target->keys : keys;
+	}
 }
 
 static void
 add_batch(BbFilter *filter, const uint64_t *hashes, size_t count)
 {
 	const BbKind *kind = filter->recipe.kind;
-	uint64_t rest[2 * BB_HASH_BATCH];
+	Batch rest;
+	Batch refused;
 
+	refused.count = 0;
 	while (count > 0)
 	{
 		BbLayer *target = layer_with_room(filter);
@@ -148,11 +177,12 @@ add_batch(BbFilter *filter, const uint64_t *hashes, size_t count)
 			if (filter->layers[i].age != 0 || &filter->layers[i] == target)
 				continue;
 			bb_check_cancel();
-			count = absorb_repeats(kind, &filter->layers[i], hashes, count, rest);
-			hashes = rest;
+			absorb_repeats(kind, &filter->layers[i], hashes, count, &rest, &refused);
+			hashes = rest.hashes;
+			count = rest.count;
 		}
 		if (count == 0)
-			return;
+			break;
 		if (target == NULL)
 			target = bb_filter_grow(filter, next_capacity(filter));
 
@@ -161,6 +191,7 @@ add_batch(BbFilter *filter, const uint64_t *hashes, size_t count)
 		hashes += taken * kind->hash_words;
 		count -= taken;
 	}
+	add_refused(filter, &refused);
 }
 
 void

@@ -212,8 +212,7 @@ bb_filter_estimate(Datum filter)
 {
 	BbSource source = bb_stored_open(filter, BB_READ_HEAD, NULL);
 	BbFilter header = bb_filter_header(&source);
-	BbCensus census = bb_filter_census(&header);
-	BbFilterEstimate estimate = {census.keys, bb_filter_summary(&header).rate, census.doubt};
+	BbFilterEstimate estimate = {bb_filter_census(&header).keys, bb_filter_summary(&header).rate};
 
 	bb_filter_free(&header);
 	return estimate;

@@ -31,7 +31,6 @@ typedef struct BbFilterEstimate
 {
 	double keys;
 	double false_positive_rate;
-	const char *doubt; /* as in BbCensus */
 } BbFilterEstimate;
 
 /* Reads only the filter's header. */

@@ -6,8 +6,6 @@
 #include "access/htup_details.h"
 #include "funcapi.h"
 
-#include "pg/filter/probe.h"
-
 static Datum
 result_row(FunctionCallInfo fcinfo, Datum *values, bool *nulls, int count)
 {
@@ -67,7 +65,7 @@ bb_sql_bloom_info(PG_FUNCTION_ARGS)
 	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_HEAD);
 	BbFilter filter = bb_filter_header(&source);
 	BbFilterSummary summary = bb_filter_summary(&filter);
-	BbCensus census = bb_filter_census(&filter);
+	BbCensus census = bb_filter_count(&filter, &source);
 	bool shapeless = filter.recipe.kind == NULL;
 	Datum values[] = {CStringGetTextDatum(shapeless ? "" : filter.recipe.kind->name),
 					  CStringGetTextDatum(bb_key_type_name(&filter.key_type).text),
@@ -90,12 +88,12 @@ BB_SQL_FUNCTION(bb_sql_bloom_cardinality);
 Datum
 bb_sql_bloom_cardinality(PG_FUNCTION_ARGS)
 {
-	BbFilterEstimate estimate = bb_filter_estimate(PG_GETARG_DATUM(0));
+	BbSource source = bb_stored_arg(fcinfo, 0, BB_READ_HEAD);
+	BbFilter filter = bb_filter_header(&source);
+	BbCensus census = bb_filter_count(&filter, &source);
 
-	if (estimate.doubt != NULL)
+	if (census.doubt != NULL)
 		bb_fail(BB_BAD_PARAMETER, "cannot estimate the number of keys in this filter",
-				"Give filters that are to be united one capacity, that of the whole, and intersect "
-				"only two. For exact counts, use bitmaps.",
-				"%s", estimate.doubt);
-	PG_RETURN_INT64(llround(estimate.keys));
+				census.doubt->remedy, "%s", census.doubt->reason);
+	PG_RETURN_INT64(llround(census.keys));
 }
