@@ -4,7 +4,6 @@
 
 #include "pg/compat.h"
 
-#include "mb/pg_wchar.h"
 #include "utils/builtins.h"
 
 /* Whether a parameter of an aggregate was given, and not as NULL. */
@@ -18,15 +17,6 @@ static inline char *
 bb_string_arg(FunctionCallInfo fcinfo, int number)
 {
 	return text_to_cstring(PG_GETARG_TEXT_PP(number));
-}
-
-/* For hashes on which databases of different encodings must agree. */
-static inline const char *
-bb_as_utf8(const char *string)
-{
-	return GetDatabaseEncoding() == PG_SQL_ASCII
-			   ? string
-			   : pg_server_to_any(string, (int) strlen(string), PG_UTF8);
 }
 
 /* The result of an add or a removal that has nothing to do: its first argument, even if NULL. */

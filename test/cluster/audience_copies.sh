@@ -56,7 +56,7 @@ check 'a dump that lacks the changes' "ERROR:  55000 $expected" "$(PGDATABASE=pe
 for encoding in LATIN1 UTF8; do
 	createdb --template=template0 --locale=C --encoding=$encoding $encoding
 done
-readonly CITY="U&'Z\00FCrich'" KEY="repeat(U&'\00FC', 40)"
+readonly CITY="U&'Z\00FCrich'" KEY="repeat(U&'\00FC', 600)"
 PGDATABASE=LATIN1 sql 'CREATE EXTENSION bitbloom' "CREATE TABLE places AS SELECT $KEY AS key, $CITY AS city" \
 	"SELECT FROM audience_track('places', 'key', '{city}')"
 pg_dump LATIN1 | PGDATABASE=UTF8 sql >/dev/null

@@ -62,6 +62,8 @@ SELECT statements, after(statements) FROM unnest(ARRAY[
 	'CREATE SCHEMA third CREATE TABLE new PARTITION OF things DEFAULT; INSERT INTO things VALUES (400, 1)',
 	'DROP TRIGGER audience_rows ON low; DELETE FROM low; DROP TABLE low',
 	'ALTER TRIGGER audience_statements ON things RENAME TO other',
+	'ALTER TABLE low DISABLE TRIGGER audience_statements; TRUNCATE low; SELECT audience_rebuild(''things''); INSERT INTO low VALUES (1, 1)',
+	'CREATE TEMPORARY TABLE mine (id integer); CREATE OR REPLACE VIEW twice AS TABLE mine',
 	'ALTER FUNCTION doubled STRICT', 'ALTER FUNCTION doubled COST 5',
 	'CREATE OR REPLACE FUNCTION doubled(text) RETURNS text RETURN $1',
 	'CREATE OR REPLACE RULE "_RETURN" AS ON SELECT TO twice DO INSTEAD SELECT id::text, kind, labels, amount FROM things WHERE id > 9',

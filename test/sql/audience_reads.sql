@@ -84,7 +84,8 @@ SELECT first, second, spend_with(first, second) FROM (VALUES ('NaN'::numeric, 1)
 -- Text and uuid keys: one owner's sources agree, and each shows only its own.
 CREATE TABLE visits (n serial, who text, page text);
 CREATE TABLE accounts (who uuid, plan text);
-INSERT INTO visits (who, page) VALUES ('ann', 'a'), ('ann', 'a'), (repeat(md5('x'), 300), 'b'), ('', 'b'), (md5('1')::uuid, 'a');
+INSERT INTO visits (who, page) VALUES ('ann', 'a'), ('ann', 'a'), (repeat(md5('x'), 300), 'b'), ('', 'b'), (md5('1')::uuid, 'a'),
+	(repeat(md5('x'), 299), 'b');
 INSERT INTO accounts VALUES (md5('1')::uuid, 'pro'), (md5('2')::uuid, 'pro');
 SELECT audience_track('visits', 'who', '{page}'), audience_track('accounts', 'who', '{plan}');
 SELECT left(key, 40), length(key) FROM audience_keys('visits', '{1..100}') key;

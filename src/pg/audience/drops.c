@@ -14,7 +14,9 @@
 #include "storage/lmgr.h"
 #include "utils/acl.h"
 #include "utils/lsyscache.h"
+#include "utils/memutils.h"
 
+#include "pg/attached.h"
 #include "pg/audience/merge.h"
 #include "pg/audience/names.h"
 #include "pg/audience/objects.h"
@@ -75,6 +77,29 @@ trigger_goes(Oid trigger)
 			"A trigger of tracking has been dropped, or a partition along with another object.");
 }
 
+static List **
+dropped_views(void)
+{
+	static const char key;
+
+	return bb_attached(&key, TopTransactionContext, sizeof(List *));
+}
+
+bool
+bb_has_dropped(Oid view)
+{
+	return !OidIsValid(bb_owner_of(view)) && list_member_oid(*dropped_views(), view);
+}
+
+static void
+view_goes(Oid view)
+{
+	MemoryContext caller = MemoryContextSwitchTo(TopTransactionContext);
+
+	*dropped_views() = lappend_oid(*dropped_views(), view);
+	MemoryContextSwitchTo(caller);
+}
+
 static void
 on_access(ObjectAccessType access, Oid catalog, Oid object, int column, void *argument)
 {
@@ -83,6 +108,9 @@ on_access(ObjectAccessType access, Oid catalog, Oid object, int column, void *ar
 	if (access == OAT_DROP && catalog == TriggerRelationId &&
 		!(((ObjectAccessDrop *) argument)->dropflags & PERFORM_DELETION_INTERNAL))
 		trigger_goes(object);
+	if (access == OAT_DROP && catalog == RelationRelationId &&
+		get_rel_relkind(object) == RELKIND_VIEW)
+		view_goes(object);
 }
 
 void

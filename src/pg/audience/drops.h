@@ -11,6 +11,9 @@ extern void bb_before_drop(const DropStmt *drop, List *relations);
 /* From now on, a trigger of ours that anything else drops makes its sources stale. */
 extern void bb_watch_drops(void);
 
+/* Whether the view has gone, and by this transaction's doing. */
+extern bool bb_has_dropped(Oid view);
+
 /*
  * Lock the relation as the command is about to, so that the name keeps its meaning and no source is
  * made unseen. InvalidOid if there is none, or the user has no right to; the command will say so.

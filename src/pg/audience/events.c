@@ -4,6 +4,7 @@
  */
 #include "pg/audience/drops.h"
 
+#include "access/htup_details.h"
 #include "access/xact.h"
 #include "catalog/namespace.h"
 #include "catalog/partition.h"
@@ -19,6 +20,7 @@
 #include "utils/lsyscache.h"
 #include "utils/memutils.h"
 #include "utils/rel.h"
+#include "utils/syscache.h"
 
 #include "pg/attached.h"
 #include "pg/audience/merge.h"
@@ -152,7 +154,7 @@ see_what_changed(const Node *command)
 	{
 		const BbTracked *tracked = lfirst(each);
 
-		if (!OidIsValid(bb_owner_of(tracked->definition)))
+		if (bb_has_dropped(tracked->definition))
 			bb_remove_leftovers(tracked);
 		else if (OidIsValid(altered) && tracked->table == altered &&
 				 bb_owner_of(altered) != tracked->owner)
@@ -384,7 +386,7 @@ after_create_trigger(const CreateTrigStmt *create)
 }
 
 static void
-after_replace_view(Oid view)
+after_replace_view(List *views)
 {
 	ListCell *each;
 
@@ -392,9 +394,17 @@ after_replace_view(Oid view)
 	{
 		const BbTracked *tracked = lfirst(each);
 
-		if (tracked->source == view || tracked->definition == view)
+		if (list_member_oid(views, tracked->source) || list_member_oid(views, tracked->definition))
 			bb_mark_source(tracked, BB_MARK_STALE, "Its view has been replaced.");
 	}
+}
+
+static bool
+is_new(Oid function)
+{
+	HeapTuple row = SearchSysCacheCopy1(PROCOID, ObjectIdGetDatum(function));
+
+	return row == NULL || !(row->t_data->t_infomask & HEAP_UPDATED);
 }
 
 static void
@@ -405,6 +415,8 @@ after_change_function(void)
 
 	foreach (function, objects_of_command(ProcedureRelationId))
 	{
+		if (is_new(lfirst_oid(function)))
+			continue;
 		bb_lock_function(lfirst_oid(function), RowExclusiveLock);
 		foreach (each, bb_all_tracked())
 			if (list_member_oid(bb_tracked_functions(lfirst(each)), lfirst_oid(function)))
@@ -494,10 +506,9 @@ after_command(const Node *command)
 	else if (IsA(command, CreateTrigStmt))
 		after_create_trigger((const CreateTrigStmt *) command);
 	else if (IsA(command, ViewStmt) && view->replace)
-		after_replace_view(
-			get_relname_relid(view->view->relname, RangeVarGetCreationNamespace(view->view)));
+		after_replace_view(objects_of_command(RelationRelationId));
 	else if (IsA(command, RuleStmt) && rule->event == CMD_SELECT)
-		after_replace_view(RangeVarGetRelid(rule->relation, NoLock, true));
+		after_replace_view(list_make1_oid(RangeVarGetRelid(rule->relation, NoLock, true)));
 	else if (IsA(command, AlterObjectSchemaStmt) &&
 			 ((const AlterObjectSchemaStmt *) command)->relation != NULL)
 		after_move((const AlterObjectSchemaStmt *) command);

@@ -4,12 +4,11 @@
 #include "access/relscan.h"
 #include "catalog/pg_collation.h"
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/fmgroids.h"
 #include "utils/snapmgr.h"
-
-#include "pg/arguments.h"
 
 enum
 {
@@ -19,8 +18,8 @@ enum
 	KEY_COLUMNS
 };
 
-/* From this many bytes of UTF-8, a handle is the SHA-256 in hex, which no shorter key can be. */
-#define LONG_KEY 64
+/* A handle is this many characters of a key at most, which fit an index in any encoding. */
+#define HANDLE_LENGTH 500
 
 bool
 bb_dictionary_open(BbTable *dictionary, Oid relation, LOCKMODE lock)
@@ -54,13 +53,18 @@ key_text(Oid type, Datum key)
 static Datum
 handle_of(Datum key)
 {
-	const char *utf8 = bb_as_utf8(TextDatumGetCString(key));
+	const text *whole = DatumGetTextPP(key);
+	int size = (int) VARSIZE_ANY_EXHDR(whole);
+	int kept =
+		size <= HANDLE_LENGTH ? size : pg_mbcharcliplen(VARDATA_ANY(whole), size, HANDLE_LENGTH);
 
-	if (strlen(utf8) < LONG_KEY)
-		return key;
-	return DirectFunctionCall2(binary_encode,
-							   DirectFunctionCall1(sha256_bytea, CStringGetTextDatum(utf8)),
-							   CStringGetTextDatum("hex"));
+	return kept == size ? key : PointerGetDatum(cstring_to_text_with_len(VARDATA_ANY(whole), kept));
+}
+
+static Datum
+key_in(const TupleTableSlot *row)
+{
+	return row->tts_values[row->tts_isnull[KEY_LONG] ? KEY_HANDLE : KEY_LONG];
 }
 
 typedef enum Presence
@@ -71,7 +75,7 @@ typedef enum Presence
 } Presence;
 
 static Presence
-look_up(const BbTable *dictionary, Datum handle, int64 *id)
+look_up(const BbTable *dictionary, Datum whole, int64 *id)
 {
 	Presence presence = ABSENT;
 	SnapshotData dirty;
@@ -79,12 +83,14 @@ look_up(const BbTable *dictionary, Datum handle, int64 *id)
 
 	InitDirtySnapshot(dirty);
 	ScanKeyEntryInitialize(&key, 0, KEY_HANDLE + 1, BTEqualStrategyNumber, InvalidOid,
-						   C_COLLATION_OID, F_TEXTEQ, handle);
+						   C_COLLATION_OID, F_TEXTEQ, handle_of(whole));
 
 	BbTableScan scan = bb_table_scan(dictionary, &key, 1, &dirty, false);
 
 	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
 	{
+		if (!DatumGetBool(DirectFunctionCall2(byteaeq, key_in(row), whole)))
+			continue;
 		*id = DatumGetInt64(row->tts_values[KEY_ID]);
 		presence = Max(presence, TransactionIdIsValid(dirty.xmin) ? UNCOMMITTED : PRESENT);
 	}
@@ -143,12 +149,11 @@ bb_dictionary_id(BbKeys *keys, Datum key)
 	bool nulls[KEY_COLUMNS] = {false, false, values[KEY_HANDLE] == whole};
 	int64 id = 0;
 
-	if (look_up(dictionary, values[KEY_HANDLE], &id) == PRESENT ||
-		keys->command == InvalidCommandId)
+	if (look_up(dictionary, whole, &id) == PRESENT || keys->command == InvalidCommandId)
 		return id;
 	lock_ids(dictionary, LockDatabaseObject);
 
-	Presence presence = look_up(dictionary, values[KEY_HANDLE], &id);
+	Presence presence = look_up(dictionary, whole, &id);
 
 	id = presence == ABSENT ? next_id(dictionary) : id;
 	values[KEY_ID] = Int64GetDatum(id);
@@ -171,12 +176,8 @@ bb_dictionary_key(const BbTable *dictionary, int64 id)
 	BbTableScan scan = bb_table_scan(dictionary, &key, 1, &dirty, false);
 
 	for (TupleTableSlot *row; (row = bb_table_next(&scan)) != NULL;)
-	{
-		int column = row->tts_isnull[KEY_LONG] ? KEY_HANDLE : KEY_LONG;
-
-		if (!row->tts_isnull[column])
-			found = DatumGetTextPCopy(row->tts_values[column]);
-	}
+		if (!row->tts_isnull[KEY_HANDLE])
+			found = DatumGetTextPCopy(key_in(row));
 	return found;
 }
 
@@ -187,6 +188,6 @@ bb_dictionary_admits(const BbTable *dictionary, TupleTableSlot *row)
 
 	slot_getallattrs(row);
 	return !row->tts_isnull[KEY_ID] && !row->tts_isnull[KEY_HANDLE] &&
-		   look_up(dictionary, row->tts_values[KEY_HANDLE], &id) == ABSENT &&
+		   look_up(dictionary, key_in(row), &id) == ABSENT &&
 		   bb_dictionary_key(dictionary, DatumGetInt64(row->tts_values[KEY_ID])) == NULL;
 }

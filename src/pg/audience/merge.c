@@ -308,7 +308,7 @@ do_or_give_up(BbTracked *tracked, void (*job)(void *), void *argument)
 {
 	ErrorData *error = NULL;
 
-	if (tracked->fault != NULL)
+	if (bb_describe(tracked)->fault != NULL)
 		bb_mark_source(tracked, BB_MARK_STALE, tracked->fault);
 	else if ((error = bb_run_as_owner(tracked, job, argument, true)) != NULL)
 		bb_give_up(tracked, error);

@@ -213,10 +213,16 @@ drop_if_unused(Oid table, Oid owner)
 }
 
 void
-bb_remove_leftovers(const BbTracked *tracked)
+bb_drop_store(const BbTracked *tracked)
 {
 	drop_if_unused(tracked->sets, tracked->owner);
 	drop_if_unused(tracked->changes, tracked->owner);
+}
+
+void
+bb_remove_leftovers(const BbTracked *tracked)
+{
+	bb_drop_store(tracked);
 	if (OidIsValid(tracked->dictionary))
 	{
 		bb_lock_dictionaries(tracked->owner);

@@ -40,7 +40,8 @@ extern void bb_lock_dictionaries(Oid owner);
 
 extern void bb_drop_definition(const BbTracked *tracked);
 
-/* Once its definition is gone: all that no other source needs. */
+/* Once its definition is gone: its sets and changes; or all that no other source needs. */
+extern void bb_drop_store(const BbTracked *tracked);
 extern void bb_remove_leftovers(const BbTracked *tracked);
 
 #endif

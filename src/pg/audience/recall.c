@@ -20,7 +20,7 @@
 /* While xmax is the same, a snapshot's lists of transactions can only get shorter. */
 typedef struct Moment
 {
-	uint64 parts[11];
+	uint64 parts[12];
 } Moment;
 
 typedef struct Known
@@ -46,7 +46,7 @@ present_moment(void)
 	return (Moment){{snapshot->xmax, snapshot->xcnt, (uint64) snapshot->subxcnt, snapshot->curcid,
 					 GetCurrentSubTransactionId(), (uint64) GetCurrentStatementStartTimestamp(),
 					 bb_writes_version(), bb_definitions_version(), GetUserId(),
-					 (uintptr_t) session_timezone, (uint64) DateOrder}};
+					 (uintptr_t) session_timezone, (uint64) DateOrder, (uint64) IntervalStyle}};
 }
 
 static XXH128_hash_t

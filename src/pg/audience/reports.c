@@ -144,7 +144,7 @@ bb_sql_audience_list_sources(PG_FUNCTION_ARGS)
 		LockRelationOid(source, AccessShareLock);
 		LockRelationOid(definition, AccessShareLock);
 
-		BbTracked *tracked = bb_tracked_by(definition);
+		BbTracked *tracked = bb_tracked_source(source);
 
 		if (tracked != NULL && bb_may_read(tracked, false))
 			put_source(rows, tracked);

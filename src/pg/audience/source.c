@@ -31,7 +31,8 @@
 const char *const bb_trigger_names[] = {BB_STATEMENT_TRIGGER, BB_TRUNCATE_TRIGGER, BB_ROW_TRIGGER};
 
 static Oid our_function;
-static List *cache; /* of BbTracked, in CacheMemoryContext */
+static List *cache; /* of BbTracked, in CacheMemoryContext, in order of definition */
+static bool has_outdated;
 static uint64 version = 1;
 
 static bool
@@ -51,7 +52,10 @@ invalidate(Datum unused, Oid relation)
 	version++;
 	foreach (each, cache)
 		if (!OidIsValid(relation) || involves(lfirst(each), relation))
+		{
 			((BbTracked *) lfirst(each))->current = false;
+			has_outdated = true;
+		}
 }
 
 void
@@ -177,9 +181,10 @@ read_definition(BbTracked *tracked)
 
 		if (!IsA(var, Var) || var->varattno <= 0 || entry->resjunk)
 			return false;
-		tracked->columns[tracked->column_count] = bb_describe_column(
-			var->varattno, var->vartype, var->varcollid, tracked->column_count == 0,
-			strncmp(entry->resname, BB_MEASURE_PREFIX, strlen(BB_MEASURE_PREFIX)) == 0);
+		tracked->columns[tracked->column_count] =
+			(BbColumn){var->varattno,
+					   strncmp(entry->resname, BB_MEASURE_PREFIX, strlen(BB_MEASURE_PREFIX)) == 0,
+					   .type = var->vartype, .collation = var->varcollid};
 		tracked->column_count++;
 		tracked->expressions = lappend(
 			tracked->expressions,
@@ -215,29 +220,67 @@ definition_fault(const BbTracked *tracked)
 	return NULL;
 }
 
+BbTracked *
+bb_describe(BbTracked *tracked)
+{
+	if (tracked == NULL || tracked->described)
+		return tracked;
+	LockRelationOid(tracked->sets, AccessShareLock);
+	if (!OidIsValid(bb_owner_of(tracked->definition)))
+	{
+		tracked->fault = "It is no longer tracked.";
+		return tracked;
+	}
+	for (int i = 0; i < tracked->column_count; i++)
+	{
+		BbColumn *column = &tracked->columns[i];
+
+		*column = bb_describe_column(column->number, column->type, column->collation, i == 0,
+									 column->is_measure);
+	}
+	tracked->fault = definition_fault(tracked);
+	tracked->described = true;
+	return tracked;
+}
+
 /* Callers may still hold the outdated ones, so those go with the transaction. */
 static void
 retire_outdated(void)
 {
 	ListCell *each;
 
-	foreach (each, cache)
+	foreach (each, has_outdated ? cache : NIL)
 		if (!((BbTracked *) lfirst(each))->current)
 		{
 			MemoryContextSetParent(((BbTracked *) lfirst(each))->memory, TopTransactionContext);
 			cache = foreach_delete_current(cache, each);
 		}
+	has_outdated = false;
 }
 
-BbTracked *
-bb_tracked_by(Oid definition)
+static int
+place_in_cache(Oid definition)
 {
-	ListCell *each;
+	int low = 0;
 
+	for (int high = list_length(cache); low < high;)
+		if (((BbTracked *) list_nth(cache, (low + high) / 2))->definition < definition)
+			low = (low + high) / 2 + 1;
+		else
+			high = (low + high) / 2;
+	return low;
+}
+
+static BbTracked *
+read_tracked(Oid definition)
+{
 	retire_outdated();
-	foreach (each, cache)
-		if (((BbTracked *) lfirst(each))->definition == definition)
-			return lfirst(each);
+
+	int place = place_in_cache(definition);
+
+	if (place < list_length(cache) &&
+		((BbTracked *) list_nth(cache, place))->definition == definition)
+		return list_nth(cache, place);
 
 	MemoryContext memory =
 		AllocSetContextCreate(TopTransactionContext, "bitbloom source", ALLOCSET_SMALL_SIZES);
@@ -251,18 +294,23 @@ bb_tracked_by(Oid definition)
 		before = version;
 		*tracked = (BbTracked){.definition = definition, .memory = memory, .current = true};
 		found = read_definition(tracked) && is_genuine(tracked);
-		tracked->fault = found ? definition_fault(tracked) : NULL;
 	} while (version != before);
 	if (found)
 	{
 		MemoryContextSwitchTo(CacheMemoryContext);
-		cache = lappend(cache, tracked);
+		cache = list_insert_nth(cache, place, tracked);
 		MemoryContextSetParent(memory, CacheMemoryContext);
 	}
 	MemoryContextSwitchTo(caller);
 	if (!found)
 		MemoryContextDelete(memory);
 	return found ? tracked : NULL;
+}
+
+BbTracked *
+bb_tracked_by(Oid definition)
+{
+	return bb_describe(read_tracked(definition));
 }
 
 /* InvalidOid if the rule has just been dropped. */
@@ -313,10 +361,10 @@ bb_all_tracked(void)
 	{
 		const FormData_pg_depend *user = (Form_pg_depend) GETSTRUCT(row);
 		BbTracked *tracked = user->classid == RewriteRelationId
-								 ? bb_tracked_by(view_of_rule(rules, user->objid))
+								 ? read_tracked(view_of_rule(rules, user->objid))
 								 : NULL;
 
-		if (tracked != NULL && !is_copy(tracked, found))
+		if (tracked != NULL)
 			found = lappend(found, tracked);
 	}
 	systable_endscan(scan);
@@ -343,7 +391,7 @@ bb_tracked_source(Oid source)
 
 	BbTracked *known = find_source(cache, source);
 
-	return known != NULL ? known : find_source(bb_all_tracked(), source);
+	return bb_describe(known != NULL ? known : find_source(bb_all_tracked(), source));
 }
 
 List *
@@ -358,8 +406,9 @@ bb_tracked_over(Oid table)
 	while (all != NIL && get_rel_relispartition(llast_oid(tables)))
 		tables = lappend_oid(tables, get_partition_parent(llast_oid(tables), true));
 	foreach (each, all)
-		if (list_member_oid(tables, ((BbTracked *) lfirst(each))->table))
-			found = lappend(found, lfirst(each));
+		if (list_member_oid(tables, ((BbTracked *) lfirst(each))->table) &&
+			!is_copy(lfirst(each), found))
+			found = lappend(found, bb_describe(lfirst(each)));
 	return found;
 }
 

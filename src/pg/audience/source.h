@@ -68,6 +68,9 @@ typedef struct BbTracked
 	List *expressions; /* for each, over the table */
 	Node *filter;
 
+	/* Until bb_describe, columns have only their numbers, parts and given types, and there is no
+	 * fault. */
+	bool described;
 	const char *fault; /* why rows cannot be tracked by this definition; else NULL */
 	List *checked;	   /* the tables, once all have been found fit */
 	uint64 compared;   /* the version at which its dictionary was last found to be the right one */
@@ -91,7 +94,9 @@ extern List *bb_tracked_functions(const BbTracked *tracked);
 /* A build takes ShareLock, and a change of the function RowExclusiveLock, so one sees the other. */
 extern void bb_lock_function(Oid function, LOCKMODE lock);
 
+/* These are not described, since that needs a lock to keep their types from being dropped. */
 extern List *bb_all_tracked(void);
+extern BbTracked *bb_describe(BbTracked *tracked);
 
 /* NULL if there is none. */
 extern BbTracked *bb_tracked_source(Oid source);

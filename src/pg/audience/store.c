@@ -57,12 +57,14 @@ bb_store_open(BbStore *store, const BbTracked *tracked, LOCKMODE lock)
 	Oid change_types[MOST_COLUMNS] = {INT8OID, INT2OID, INT8OID, BOOLOID};
 	int count = tracked->column_count - 1;
 
+	*store = (BbStore){.tracked = tracked, .lock = lock};
+	if (!bb_describe((BbTracked *) tracked)->described)
+		return false;
 	for (int i = 0; i < count; i++)
 	{
 		set_types[SET_VALUES + i] = tracked->columns[i + 1].values->type_id;
 		change_types[CHANGE_VALUES + i] = tracked->columns[i + 1].type;
 	}
-	*store = (BbStore){.tracked = tracked, .lock = lock};
 	if (lock != AccessShareLock)
 		store->command = GetCurrentCommandId(true);
 	if (bb_table_open(&store->sets, tracked->sets, lock, SET_VALUES + count, set_types) &&

@@ -109,6 +109,7 @@ lock_source(Request *request, Oid source)
 		Relation relation = table_open(table, NoLock);
 
 		CheckTableNotInUse(relation, "track");
+		bb_end_truncation(table);
 		table_close(relation, NoLock);
 	}
 	if (request->persistence == 0)
@@ -260,14 +261,16 @@ with_value_columns(const Request *request, const char *fixed, bool of_values)
 }
 
 static Oid
-create_sets(const Request *request, const char *name)
+create_sets(const Request *request)
 {
-	Oid sets = create_table(request, name, request->persistence,
-							with_value_columns(request,
-											   "part smallint, hash integer, shape smallint, "
-											   "counts pg_catalog.bytea, sums pg_catalog.bytea",
-											   true),
-							"the sets of a tracked source");
+	Oid sets =
+		create_table(request, new_name(request, get_rel_name(request->source), "audience_sets"),
+					 request->persistence,
+					 with_value_columns(request,
+										"part smallint, hash integer, shape smallint, "
+										"counts pg_catalog.bytea, sums pg_catalog.bytea",
+										true),
+					 "the sets of a tracked source");
 
 	bb_run_ddl("ALTER TABLE %s ALTER counts SET STORAGE external, ALTER sums SET STORAGE external",
 			   bb_qualified_name(sets));
@@ -276,10 +279,11 @@ create_sets(const Request *request, const char *name)
 }
 
 static Oid
-create_changes(const Request *request, const char *name)
+create_changes(const Request *request)
 {
 	Oid changes =
-		create_table(request, name, request->persistence,
+		create_table(request, new_name(request, get_rel_name(request->source), "audience_changes"),
+					 request->persistence,
 					 with_value_columns(
 						 request, "writer bigint, sign smallint, id bigint, whole boolean", false),
 					 "the changes of a tracked source that are still to be merged");
@@ -311,8 +315,9 @@ find_dictionary(const Request *request)
 
 /* It has no rows, since it would read the source with the owner's rights. */
 static Oid
-create_definition(const Request *request, const char *name, Oid sets, Oid changes, Oid dictionary)
+create_definition(const Request *request, Oid sets, Oid changes, Oid dictionary)
 {
+	const char *name = new_name(request, get_rel_name(request->source), "audience");
 	Oid tables[] = {sets, changes, dictionary};
 	StringInfoData list;
 
@@ -352,35 +357,28 @@ start_counting(const Request *request, Oid definition)
 	bb_build(tracked, !request->is_rebuild);
 }
 
-/* The old objects go last, so that readers go on with them meanwhile. The new then get their names.
+/*
+ * The old definition goes first, since to wait for its readers after the build could deadlock, and
+ * lose it. The old dictionary goes last, so that ids stay.
  */
 static void
 track(const Request *request)
 {
-	static const char *const labels[] = {"audience_sets", "audience_changes", "audience"};
 	const BbTracked *old = bb_tracked_source(request->source);
-	const char *stem = get_rel_name(request->source);
 	Oid dictionary =
 		bb_is_integer_type(request->columns[0].type) ? InvalidOid : find_dictionary(request);
-	Oid objects[lengthof(labels)];
 
-	objects[0] = create_sets(request, new_name(request, stem, labels[0]));
-	objects[1] = create_changes(request, new_name(request, stem, labels[1]));
-	objects[2] = create_definition(request, new_name(request, stem, labels[2]), objects[0],
-								   objects[1], dictionary);
-	start_counting(request, objects[2]);
-	if (old == NULL)
-		return;
-	bb_drop_definition(old);
-	bb_remove_leftovers(old);
-	for (size_t i = 0; i < lengthof(labels); i++)
+	if (old != NULL)
 	{
-		const char *name = new_name(request, stem, labels[i]);
-
-		if (strcmp(name, get_rel_name(objects[i])) < 0)
-			RenameRelationInternal(objects[i], name, true, false);
-		CommandCounterIncrement();
+		bb_drop_definition(old);
+		bb_drop_store(old);
 	}
+
+	Oid sets = create_sets(request);
+
+	start_counting(request, create_definition(request, sets, create_changes(request), dictionary));
+	if (old != NULL)
+		bb_remove_leftovers(old);
 }
 
 BB_SQL_FUNCTION(bb_sql_audience_track);

@@ -485,6 +485,13 @@ truncation_of(Oid table)
 	return NULL;
 }
 
+void
+bb_end_truncation(Oid table)
+{
+	while (truncation_of(table) != NULL)
+		truncations = list_delete_ptr(truncations, truncation_of(table));
+}
+
 static void
 row_changed(const TriggerData *trigger, const Watch *watch)
 {
@@ -539,7 +546,7 @@ after_truncating(Oid table)
 	ListCell *source;
 	ListCell *each;
 
-	truncations = list_delete_ptr(truncations, truncation_of(table));
+	bb_end_truncation(table);
 	foreach (source, bb_tracked_over(table))
 	{
 		BbTracked *tracked = lfirst(source);

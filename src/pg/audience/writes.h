@@ -7,6 +7,10 @@
 /* Store the changes whose triggers have fired in this subtransaction. */
 extern void bb_flush_writes(void);
 
+/* For a table that no statement is using: TRUNCATE is over, even if its last trigger did not fire.
+ */
+extern void bb_end_truncation(Oid table);
+
 /* Changes whenever a trigger has held back a row. */
 extern uint64 bb_writes_version(void);
 

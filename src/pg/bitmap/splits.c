@@ -2,6 +2,7 @@
 #include "pg/bitmap/arguments.h"
 
 #include "catalog/pg_type.h"
+#include "mb/pg_wchar.h"
 #include "utils/array.h"
 
 #include "core/bitmap/regions.h"
@@ -9,12 +10,15 @@
 #include "pg/remembered.h"
 #include "pg/rows.h"
 
+/* The salt is hashed as UTF-8, so that databases of different encodings agree. */
 static Datum
 bucket(FunctionCallInfo fcinfo)
 {
-	const char *salt = bb_as_utf8(bb_string_arg(fcinfo, 3));
+	const char *salt = bb_string_arg(fcinfo, 3);
 	BbReader reader;
 
+	if (GetDatabaseEncoding() != PG_SQL_ASCII)
+		salt = pg_server_to_any(salt, (int) strlen(salt), PG_UTF8);
 	bb_reader_arg(&reader, fcinfo, 0, BB_READ_BULK);
 	return bb_buffer_datum(
 		bb_bitmap_bucket(&reader, PG_GETARG_FLOAT8(1), PG_GETARG_FLOAT8(2), salt, strlen(salt)));
