@@ -37,6 +37,7 @@
 #define bb_heap_scan_offset(scan) ((scan)->rs_coffset)
 #define bb_rows_returned counts.tuples_returned
 #define bb_function_aclcheck(...) object_aclcheck(ProcedureRelationId, __VA_ARGS__)
+#define BbRelationFile RelFileLocator
 #define bb_relation_file(relation) ((relation)->rd_locator)
 #define bb_wants_soft_errors(context) ((context) != NULL && IsA(context, ErrorSaveContext))
 #else
@@ -44,6 +45,7 @@
 #define bb_heap_scan_offset(scan) ((scan)->rs_ctup.t_self.ip_posid)
 #define bb_rows_returned t_counts.t_tuples_returned
 #define bb_function_aclcheck pg_proc_aclcheck
+#define BbRelationFile RelFileNode
 #define bb_relation_file(relation) ((relation)->rd_node)
 #define bb_wants_soft_errors(context) false
 #define errsave(context, ...) ereport(ERROR, __VA_ARGS__)

@@ -38,12 +38,11 @@ END $$;
 -- Whether the query gets its answer without reading most of the value.
 CREATE FUNCTION is_cached(query text) RETURNS boolean LANGUAGE plpgsql AS $$
 DECLARE
-	chunks CONSTANT oid := (SELECT indexrelid FROM pg_index, pg_class
-		WHERE indrelid = reltoastrelid AND pg_class.oid = 'kept'::regclass);
-	before CONSTANT bigint := pg_stat_get_xact_tuples_returned(chunks);
+	chunks CONSTANT oid := (SELECT reltoastrelid FROM pg_class WHERE oid = 'kept'::regclass);
+	before CONSTANT bigint := pg_stat_get_xact_tuples_fetched(chunks);
 BEGIN
 	EXECUTE query;
-	RETURN pg_stat_get_xact_tuples_returned(chunks) - before <= 1;
+	RETURN pg_stat_get_xact_tuples_fetched(chunks) - before <= 1;
 END $$;
 SQL
 

@@ -9,8 +9,8 @@ CREATE TABLE model AS SELECT bitmap_agg(n * 8) AS b FROM generate_series(0, 4999
 INSERT INTO sets SELECT id, bitmap_shift(b, id) FROM model, generate_series(1, 6) id;
 
 CREATE FUNCTION chunks_read() RETURNS bigint LANGUAGE sql AS $$
-	SELECT pg_stat_get_xact_tuples_returned(indexrelid) FROM pg_index, pg_class
-	WHERE indrelid = reltoastrelid AND pg_class.oid = 'sets'::regclass
+	SELECT pg_stat_get_xact_tuples_fetched(reltoastrelid) FROM pg_class
+	WHERE oid = 'sets'::regclass
 $$;
 CREATE FUNCTION cached() RETURNS integer LANGUAGE sql AS $$
 	SELECT (total_bytes / 500000)::integer FROM pg_backend_memory_contexts

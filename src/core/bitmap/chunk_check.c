@@ -2,25 +2,12 @@
 #include "core/bitmap/chunk.h"
 #include "core/base/envelope.h"
 
-static bool
-runs_are_sound(const BbChunk *chunk)
-{
-	const BbRun *runs = bb_as_runs(chunk);
-	uint32_t count = runs[0].last + 1U - runs[0].first;
-	uint32_t faults = runs[0].first > runs[0].last;
-
-	for (size_t i = 1; i < bb_run_count(chunk); i++)
-	{
-		count += runs[i].last + 1U - runs[i].first;
-		faults |= (runs[i].first > runs[i].last) | (runs[i].first <= runs[i - 1].last + 1);
-	}
-	return faults == 0 && count == chunk->count;
-}
-
 void
 bb_chunk_check_shape(const BbChunk *chunk)
 {
-	if (chunk->kind == BB_RUNS && !runs_are_sound(chunk))
+	if (chunk->kind == BB_RUNS &&
+		bb_kernels()->runs_count((BbArray){(const BbU16 *) chunk->bytes, bb_run_count(chunk)}) !=
+			chunk->count)
 		bb_malformed("bitmap", "A chunk's runs are out of order or disagree with its count.");
 	if (chunk->kind == BB_PACKED)
 	{

@@ -4,9 +4,8 @@
 /* When one side is this many times larger, searching it for each member of the other is faster. */
 #define SEARCH_RATIO 64
 
-/* Up to these sizes in all, a merge is faster than going through a bitset. */
+/* Up to this many in all, a merge is faster than going through a bitset. */
 #define MAX_MERGED_IDS 1024
-#define MAX_MERGED_RUNS 512
 
 static bool
 is_sparse(const BbChunk *chunk)
@@ -127,7 +126,7 @@ merge_as_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	BbChunk left = checked_runs(a, &spaces[0]);
 	BbChunk right = checked_runs(b, &spaces[1]);
 
-	return bb_runs_merge(op, &left, &right, out->runs);
+	return bb_runs_combine(op, &left, &right, out->runs);
 }
 
 static BbChunk
@@ -182,8 +181,8 @@ intersect(const BbChunk *a, const BbChunk *b, BbSpace *out)
 	order_for_and(&a, &b);
 	if (is_sparse(a))
 		return bb_array_chunk(out->lows, filter(a, b, true, out->lows));
-	if (b->kind == BB_RUNS && a->size + b->size <= BB_BITS_SIZE)
-		return bb_runs_intersect(a, b, out->runs);
+	if (b->kind == BB_RUNS && bb_run_count(a) + bb_run_count(b) <= BB_MAX_MERGED_RUNS)
+		return bb_runs_combine(BB_AND, a, b, out->runs);
 	bb_kernels()->bits_combine(BB_AND, out->bytes, bb_chunk_as_bits(a, out),
 							   bb_chunk_as_bits(b, &space));
 	return bb_bitset_chunk(out->bytes);
@@ -246,7 +245,7 @@ bb_accumulate(BbAccumulator *accumulator, BbOp op, const BbChunk *operand)
 	else if (is_sparse(value) && is_sparse(operand) &&
 			 value->count + operand->count <= MAX_MERGED_IDS)
 		*value = merge_as_arrays(op, value, operand, out);
-	else if (most_runs(value) + most_runs(operand) <= MAX_MERGED_RUNS)
+	else if (most_runs(value) + most_runs(operand) <= BB_MAX_MERGED_RUNS)
 		*value = merge_as_runs(op, value, operand, out);
 	else if (value->kind == BB_BITSET && value->stored && operand->kind == BB_BITSET)
 	{

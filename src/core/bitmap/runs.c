@@ -1,122 +1,166 @@
+/*
+ * Which lows two sets cover depends only on where their runs start and end, not on which end
+ * belongs to which start. So the firsts and the lasts are merged apart, as arrays. Between the n-th
+ * last and the next first there is then a gap in both sets, or else a stretch that both have.
+ */
 #include "core/bitmap/runs.h"
 
 /* When one side has this many times the runs of the other, it pays to search it for the overlap. */
 #define SEARCH_RATIO 8
 
+/* A complement has one run more. */
+#define ROOM (BB_MAX_MERGED_RUNS + 1 + BB_KERNEL_SLACK / 2)
+
 typedef struct Runs
 {
 	const BbRun *at;
-	size_t count;
+	uint32_t count;
 } Runs;
 
-BbChunk
-bb_runs_intersect(const BbChunk *a, const BbChunk *b, BbRun *out)
+typedef struct Ends
 {
-	const BbRun *left = bb_as_runs(a);
-	const BbRun *right = bb_as_runs(b);
-	const BbRun *left_end = left + bb_run_count(a);
-	const BbRun *right_end = right + bb_run_count(b);
-	uint32_t runs = 0;
-	uint32_t count = 0;
+	BbU16 firsts[ROOM];
+	BbU16 lasts[ROOM];
+} Ends;
 
-	while (left < left_end && right < right_end)
+static uint32_t
+split(Runs runs, BbU16 *restrict firsts, BbU16 *restrict lasts)
+{
+	for (size_t i = 0; i < runs.count; i++)
 	{
-		int32_t first = BB_MAX(left->first, right->first);
-		int32_t last = BB_MIN(left->last, right->last);
-		bool left_ends = left->last <= right->last;
-
-		out[runs] = (BbRun){(uint16_t) first, (uint16_t) last};
-		runs += first <= last;
-		count += (uint32_t) BB_MAX(last + 1 - first, 0);
-		left += left_ends;
-		right += !left_ends;
+		firsts[i] = (uint16_t) bb_load32(runs.at + i);
+		lasts[i] = (uint16_t) (bb_load32(runs.at + i) >> 16);
 	}
-	return bb_runs_chunk(out, runs, count);
+	return runs.count;
 }
 
-/* The open run is kept in registers, and stored after each step in case it has ended. */
-static size_t
-unite(Runs a, Runs b, BbRun *out)
+static uint32_t
+split_complement(Runs runs, BbU16 *restrict firsts, BbU16 *restrict lasts)
 {
-	uint32_t first = a.count > 0 ? BB_MIN(a.at->first, b.at->first) : b.at->first;
-	uint32_t last = first;
+	uint32_t count = runs.at[0].first > 0;
+
+	firsts[0] = 0;
+	lasts[0] = runs.at[0].first - 1;
+	for (size_t i = 1; i < runs.count; i++)
+	{
+		firsts[count + i - 1] = (uint16_t) ((bb_load32(runs.at + i - 1) >> 16) + 1);
+		lasts[count + i - 1] = (uint16_t) (bb_load32(runs.at + i) - 1);
+	}
+	count += runs.count - 1;
+	firsts[count] = runs.at[runs.count - 1].last + 1;
+	lasts[count] = UINT16_MAX;
+	return count + (firsts[count] != 0);
+}
+
+/* Each step writes its run as if it counted. One that does not is written over by the next. */
+static uint32_t
+unite(const Ends *ends, uint32_t count, BbRun *out)
+{
 	size_t closed = 0;
 
-	for (size_t i = 0, j = 0; i + j < a.count + b.count;)
+	out[0].first = ends->firsts[0];
+	for (size_t i = 1; i < count; i++)
 	{
-		/* Turned round, a run compares by its first low. */
-		uint64_t left = i < a.count ? (uint32_t) a.at[i].first << 16 | a.at[i].last : UINT64_MAX;
-		uint64_t right = j < b.count ? (uint32_t) b.at[j].first << 16 | b.at[j].last : UINT64_MAX;
-		uint32_t next = (uint32_t) BB_MIN(left, right);
-		uint32_t apart = -(uint32_t) (next >> 16 > last + 1);
-
-		i += left <= right;
-		j += right < left;
-		bb_store32(out + closed, first | last << 16);
-		closed += apart & 1;
-		first ^= (first ^ next >> 16) & apart;
-		last = BB_MAX(last, next & 0xFFFF);
+		bb_store32((uint8_t *) (out + closed) + 2,
+				   ends->lasts[i - 1] | (uint32_t) ends->firsts[i] << 16);
+		closed += ends->firsts[i] > ends->lasts[i - 1] + 1;
 	}
-	bb_store32(out + closed, first | last << 16);
-	return closed + 1;
+	out[closed].last = ends->lasts[count - 1];
+	return (uint32_t) closed + 1;
 }
 
-/* Where the state of being in a run changes for the n-th time; past the last, beyond any low. */
-BB_INLINE uint32_t
-edge(Runs runs, size_t n)
+static uint32_t
+intersect(const Ends *ends, uint32_t count, BbRun *out)
 {
-	return n < 2 * runs.count ? ((const BbU16 *) runs.at)[n] + (uint32_t) n % 2 : UINT32_MAX;
+	size_t kept = 0;
+
+	for (size_t i = 1; i < count; i++)
+	{
+		bb_store32(out + kept, ends->firsts[i] | (uint32_t) ends->lasts[i - 1] << 16);
+		kept += ends->firsts[i] <= ends->lasts[i - 1];
+	}
+	return (uint32_t) kept;
 }
 
-/* Walk the edges of both in order, and keep those at which the result changes. */
-static size_t
-sweep(BbOp op, Runs a, Runs b, BbRun *out)
+/* A run's first low, and the one after its last unless the chunk ends there. */
+static BbArray
+edges_of(Runs runs, BbU16 *room)
 {
-	/* Bit (in a) + 2 * (in b) says whether a low is in the result. */
-	const uint32_t truth = op == BB_XOR ? 0x6 : 0x2;
-	size_t edges = 0;
+	for (size_t i = 0; i < runs.count; i++)
+		bb_store32(room + 2 * i, bb_load32(runs.at + i) + 0x10000);
+	return (BbArray){room, 2 * runs.count - (runs.at[runs.count - 1].last == UINT16_MAX)};
+}
 
-	for (size_t i = 0, j = 0; i + j < 2 * (a.count + b.count);)
+/* The result has an edge wherever just one of the two has. */
+static uint32_t
+exclusive_or(Runs a, Runs b, BbRun *out)
+{
+	BbU16 room[2 * ROOM];
+	BbU16 *edges = (BbU16 *) out;
+	uint32_t count = bb_kernels()->array_merge(BB_XOR, edges_of(a, room),
+											   edges_of(b, room + (size_t) 2 * a.count), edges);
+
+	edges[count] = 0;
+	count = (count + 1) / 2;
+	for (size_t i = 0; i < count; i++)
+		bb_store32(out + i, bb_load32(out + i) - 0x10000);
+	return count;
+}
+
+static uint32_t
+combine(BbOp op, Runs a, Runs b, BbRun *out)
+{
+	Ends apart;
+	Ends merged;
+
+	if (a.count == 0)
 	{
-		uint32_t left = edge(a, i);
-		uint32_t right = edge(b, j);
-
-		i += left <= right;
-		j += right <= left;
-		((BbU16 *) out)[edges] = (uint16_t) (BB_MIN(left, right) - edges % 2);
-		edges += ((truth >> (i % 2 + 2 * (j % 2))) ^ edges) & 1;
+		memcpy(out, b.at, b.count * sizeof(BbRun));
+		return op == BB_OR || op == BB_XOR ? b.count : 0;
 	}
-	return edges / 2;
+	if (op == BB_XOR)
+		return exclusive_or(a, b, out);
+
+	uint32_t left = split(a, apart.firsts, apart.lasts);
+	uint32_t right = op == BB_AND_NOT ? split_complement(b, apart.firsts + left, apart.lasts + left)
+									  : split(b, apart.firsts + left, apart.lasts + left);
+
+	if (right == 0)
+		return 0;
+	bb_kernels()->arrays_interleave((BbArray){apart.firsts, left},
+									(BbArray){apart.firsts + left, right}, merged.firsts);
+	bb_kernels()->arrays_interleave((BbArray){apart.lasts, left},
+									(BbArray){apart.lasts + left, right}, merged.lasts);
+	return op == BB_OR ? unite(&merged, left + right, out) : intersect(&merged, left + right, out);
 }
 
 BbChunk
-bb_runs_merge(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out)
+bb_runs_combine(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out)
 {
 	bool swap = op != BB_AND_NOT && b->size > a->size;
 	Runs many = {bb_as_runs(swap ? b : a), bb_run_count(swap ? b : a)};
 	Runs few = {bb_as_runs(swap ? a : b), bb_run_count(swap ? a : b)};
-	size_t before = 0;
-	size_t after = many.count;
-	uint32_t count = 0;
+	uint32_t before = 0;
+	uint32_t after = many.count;
+	uint32_t runs = 0;
 
-	/* The runs that lie clear of the other side pass through unchanged. */
+	BB_ASSERT(many.count + few.count <= BB_MAX_MERGED_RUNS);
+
+	/* The runs that lie clear of the other side pass through unchanged, or not at all. */
 	if (many.count >= SEARCH_RATIO * few.count)
 	{
-		BbArray ends = {(const BbU16 *) many.at, 2 * (uint32_t) many.count};
+		BbArray ends = {(const BbU16 *) many.at, 2 * many.count};
 
 		before = bb_array_rank(ends, BB_MAX(few.at->first, 1) - 1U) / 2;
 		after = (bb_array_rank(ends, few.at[few.count - 1].last + 2U) + 1) / 2;
-		memcpy(out, many.at, before * sizeof(BbRun));
+		runs = op == BB_AND ? 0 : before;
+		memcpy(out, many.at, runs * sizeof(BbRun));
 	}
-
-	Runs near = {many.at + before, after - before};
-	size_t runs = before + (op == BB_OR ? unite(near, few, out + before)
-										: sweep(op, near, few, out + before));
-
-	if (after < many.count)
+	runs += combine(op, (Runs){many.at + before, after - before}, few, out + runs);
+	if (op != BB_AND && after < many.count)
+	{
 		memcpy(out + runs, many.at + after, (many.count - after) * sizeof(BbRun));
-	runs += many.count - after;
-	for (size_t i = 0; i < runs; i++)
-		count += out[i].last + 1U - out[i].first;
-	return bb_runs_chunk(out, (uint32_t) runs, count);
+		runs += many.count - after;
+	}
+	return bb_runs_chunk(out, runs, bb_kernels()->runs_count((BbArray){(const BbU16 *) out, runs}));
 }

@@ -1,13 +1,13 @@
-/* Set operations on two chunks of runs. The output needs room for the runs of both, and one more.
- */
+/* Set operations on two chunks of runs. */
 #ifndef BB_RUNS_H
 #define BB_RUNS_H
 
 #include "core/bitmap/chunk.h"
 
-extern BbChunk bb_runs_intersect(const BbChunk *a, const BbChunk *b, BbRun *out);
+/* Of both together. */
+#define BB_MAX_MERGED_RUNS 1024
 
-/* For any operation but BB_AND. */
-extern BbChunk bb_runs_merge(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out);
+/* The output needs room for the runs of both, and BB_KERNEL_SLACK bytes more. */
+extern BbChunk bb_runs_combine(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out);
 
 #endif

@@ -87,6 +87,8 @@ typedef struct BbSetKernels
 	uint32_t (*array_count_runs)(BbArray array);
 
 	/* Runs are pairs of a first and a last number; the counts are of runs. */
+	uint32_t (*runs_count)(
+		BbArray runs); /* the numbers in them; UINT32_MAX unless they ascend with gaps */
 	uint32_t (*runs_count_and)(BbArray a, BbArray b);
 	uint32_t (*sum_bytes)(const uint8_t *bytes, uint32_t length);
 
@@ -110,6 +112,9 @@ typedef struct BbSetKernels
 
 	/* BB_OR or BB_XOR of arrays that are not empty and hold at most BB_MAX_SPARSE together. */
 	uint32_t (*array_merge)(BbOp op, BbArray a, BbArray b, BbU16 *out);
+
+	/* The same with every repeat kept. */
+	void (*arrays_interleave)(BbArray a, BbArray b, BbU16 *out);
 } BbSetKernels;
 
 #pragma GCC visibility push(hidden)

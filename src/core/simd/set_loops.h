@@ -188,10 +188,46 @@ plain_array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
 	return (uint32_t) count;
 }
 
+static inline void
+plain_arrays_interleave(BbArray a, BbArray b, BbU16 *out)
+{
+	for (size_t i = 0, j = 0; i + j < a.count + b.count;)
+	{
+		uint32_t left = i < a.count ? a.lows[i] : UINT32_MAX;
+		uint32_t right = j < b.count ? b.lows[j] : UINT32_MAX;
+
+		out[i + j] = (uint16_t) BB_MIN(left, right);
+		i += left <= right;
+		j += right < left;
+	}
+}
+
+static uint32_t
+runs_count(BbArray runs)
+{
+	const BbU32 *pairs = (const BbU32 *) runs.lows;
+
+	if (runs.count == 0)
+		return 0;
+
+	int32_t faults = (int32_t) (pairs[0] >> 16) - (int32_t) (pairs[0] & 0xFFFF);
+	int32_t count = faults;
+
+	for (size_t i = 1; i < runs.count; i++)
+	{
+		int32_t first = (int32_t) (pairs[i] & 0xFFFF);
+		int32_t more = (int32_t) (pairs[i] >> 16) - first;
+
+		count += more;
+		faults |= more | (first - 2 - (int32_t) (pairs[i - 1] >> 16));
+	}
+	return faults < 0 ? UINT32_MAX : (uint32_t) count + runs.count;
+}
+
 /* The entries of a table that are the same at every level. */
 #define SHARED_KERNELS                                                                             \
 	.bits_combine = bits_combine, .bits_count = bits_count, .sum_bytes = sum_bytes,                \
 	.packed_to_array = packed_to_array, .array_into_bits = array_into_bits,                        \
-	.array_filter_bits = array_filter_bits
+	.array_filter_bits = array_filter_bits, .runs_count = runs_count
 
 #endif

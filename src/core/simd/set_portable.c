@@ -92,4 +92,5 @@ const BbSetKernels bb_set_portable[1] = {{
 	.packed_filter_packed = packed_filter_packed,
 	.packed_filter_bits = packed_filter_bits,
 	.array_merge = plain_array_merge,
+	.arrays_interleave = plain_arrays_interleave,
 }};

@@ -256,6 +256,15 @@ merge_with_repeats(BbArray a, BbArray b, BbU16 *out)
 	_mm256_storeu_si256((__m256i *) out, larger);
 }
 
+static void
+arrays_interleave(BbArray a, BbArray b, BbU16 *out)
+{
+	if (a.count + b.count < FEW_NUMBERS)
+		plain_arrays_interleave(a, b, out);
+	else
+		merge_with_repeats(a, b, out);
+}
+
 static uint32_t
 array_merge(BbOp op, BbArray a, BbArray b, BbU16 *out)
 {
@@ -353,6 +362,7 @@ runs_count_and(BbArray a, BbArray b)
 	SHARED_KERNELS, .array_count_runs = array_count_runs, .runs_count_and = runs_count_and,        \
 					.array_filter_array = array_filter_array,                                      \
 					.packed_filter_packed = packed_filter_packed,                                  \
-					.packed_filter_bits = packed_filter_bits, .array_merge = array_merge
+					.packed_filter_bits = packed_filter_bits, .array_merge = array_merge,          \
+					.arrays_interleave = arrays_interleave
 
 #endif

@@ -5,7 +5,6 @@
  */
 #include "pg/storage/heap_toast.h"
 
-#include "access/genam.h"
 #include "access/heapam.h"
 #include "access/heaptoast.h"
 #include "access/toast_internals.h"
@@ -13,8 +12,8 @@
 #include "pgstat.h"
 #include "storage/buf_internals.h"
 #include "storage/bufmgr.h"
-#include "utils/fmgroids.h"
 
+#include "pg/storage/toast_index.h"
 #include "pg/storage/varlena.h"
 
 #define BATCH_CHUNKS 128
@@ -64,6 +63,7 @@ copy_chunk(const Reading *reading, Buffer buffer, ItemPointer place, int32 numbe
 
 	size_t from = Max(chunk_start, reading->start);
 
+	pgstat_count_heap_fetch(reading->table);
 	memcpy(reading->into + (from - reading->start),
 		   VARDATA_ANY(&chunk->bytes) + (from - chunk_start),
 		   Min(chunk_start + chunk_size, reading->end) - from);
@@ -133,30 +133,15 @@ bb_heap_toast_fetch(Relation table, Oid value, size_t value_size, size_t offset,
 	int32 last = (int32) ((offset + length - 1) / TOAST_MAX_CHUNK_SIZE);
 	Reading reading = {table,  bb_toast_snapshot(&room), value, value_size,
 					   offset, offset + length,			 into,	first};
-	Relation *indexes;
-	int index_count;
-	int valid = toast_open_indexes(table, AccessShareLock, &indexes, &index_count);
-	ScanKeyData keys[3];
-	int key_count = first == last ? 2 : 3;
-	IndexScanDesc scan = bb_index_beginscan(table, indexes[valid], reading.snapshot, key_count);
-	bool sound = true;
 
-	ScanKeyInit(&keys[0], 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(value));
-	ScanKeyInit(&keys[1], 2, first == last ? BTEqualStrategyNumber : BTGreaterEqualStrategyNumber,
-				first == last ? F_INT4EQ : F_INT4GE, Int32GetDatum(first));
-	ScanKeyInit(&keys[2], 2, BTLessEqualStrategyNumber, F_INT4LE, Int32GetDatum(last));
-	index_rescan(scan, keys, key_count, NULL, 0);
-	while (sound && reading.next_chunk <= last)
+	while (reading.next_chunk <= last)
 	{
 		ItemPointerData places[BATCH_CHUNKS];
-		int wanted = Min(last + 1 - reading.next_chunk, BATCH_CHUNKS);
-		int count = 0;
+		int count = bb_list_chunks(table, reading.snapshot, value, reading.next_chunk,
+								   Min(last + 1 - reading.next_chunk, BATCH_CHUNKS), places);
 
-		while (count < wanted && index_getnext_tid(scan, ForwardScanDirection) != NULL)
-			places[count++] = scan->xs_heaptid;
-		sound = count == wanted && copy_batch(&reading, places, count);
+		if (count == 0 || !copy_batch(&reading, places, count))
+			return false;
 	}
-	index_endscan(scan);
-	toast_close_indexes(indexes, index_count, AccessShareLock);
-	return sound;
+	return true;
 }

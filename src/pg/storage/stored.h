@@ -3,7 +3,8 @@
  * compressed or out of line. A large value that is out of line is not read here; core fetches the
  * parts that it needs, or finds it in the cache.
  *
- * Each file here calls only those after it: io.c, stored.c, cache.c, toast.c, heap_toast.c.
+ * Each file here calls only those after it: io.c, stored.c, cache.c, toast.c, heap_toast.c,
+ * toast_index.c.
  */
 #ifndef BB_STORED_H
 #define BB_STORED_H
