@@ -23,7 +23,8 @@ REGRESS_OPTS = --inputdir=test --encoding=UTF8 --no-locale
 EXTRA_CLEAN = build
 
 # -ffp-contract=off: a filter's size must not depend on whether the CPU fuses multiply and add.
-CORE_CFLAGS = -std=gnu11 -O3 -ffp-contract=off -Wall -Wextra -Wno-unused-parameter \
+# -fno-tree-slp-vectorize: a wide load of fields that were just stored one by one stalls the CPU.
+CORE_CFLAGS = -std=gnu11 -O3 -ffp-contract=off -fno-tree-slp-vectorize -Wall -Wextra -Wno-unused-parameter \
 	-Wmissing-prototypes -Wstrict-prototypes
 PG_CPPFLAGS = -Isrc
 SHLIB_LINK = -lm

@@ -2,6 +2,7 @@
 #ifndef BB_SCANNER_H
 #define BB_SCANNER_H
 
+#include "core/base/bytes.h"
 #include "core/base/name.h"
 
 /* How much of the text an error quotes. */
@@ -57,6 +58,21 @@ bb_scan_accept_word(BbScanner *scanner, const char *word)
 	return found;
 }
 
+/* The number that up to eight digits at the start of these bytes make; gives how many they are. */
+BB_INLINE uint32_t
+bb_scan_digits(uint64_t bytes, uint64_t *value)
+{
+	uint64_t digits = bytes ^ 0x3030303030303030U;
+	uint64_t others = (digits | (digits + 0x7676767676767676U)) & 0x8080808080808080U;
+	uint32_t count = others == 0 ? 8 : (uint32_t) __builtin_ctzll(others) / 8;
+
+	digits = count == 0 ? 0 : digits << (64 - 8 * count);
+	digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FFU;
+	digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFFU;
+	*value = (digits * 10000 + (digits >> 32)) & 0xFFFFFFFFU;
+	return count;
+}
+
 BB_INLINE int64_t
 bb_scan_id(BbScanner *scanner)
 {
@@ -66,6 +82,8 @@ bb_scan_id(BbScanner *scanner)
 	uint64_t value = 0;
 	bool too_large = false;
 
+	if (scanner->end - at >= 8)
+		at += bb_scan_digits(bb_load64(at), &value);
 	for (; at < scanner->end && (uint8_t) (*at - '0') <= 9; at++)
 	{
 		too_large |= value > UINT64_MAX / 16;

@@ -79,6 +79,17 @@ bb_array_chunk(const void *lows, uint32_t count)
 	return (BbChunk){.bytes = lows, .size = 2 * count, .count = count, .kind = BB_ARRAY};
 }
 
+/* Field by field, since copying a whole chunk that was just written stalls the CPU. */
+BB_INLINE void
+bb_set_array(BbChunk *chunk, const void *lows, uint32_t count)
+{
+	chunk->bytes = lows;
+	chunk->size = 2 * count;
+	chunk->count = count;
+	chunk->kind = BB_ARRAY;
+	chunk->stored = false;
+}
+
 BB_INLINE BbChunk
 bb_runs_chunk(const BbRun *runs, uint32_t run_count, uint32_t count)
 {
@@ -191,8 +202,18 @@ extern void bb_chunk_into_bits(BbOp op, const BbChunk *chunk, uint8_t *bits);
 
 /* chunk_encode.c */
 
+/* No more than the runs that it has, and as a rule not far from that or from 2,048. */
+extern uint32_t bb_chunk_least_runs(const BbChunk *chunk);
+
 /* Whether encoding would only copy it. It may say no when unsure. The chunk is not empty. */
 extern bool bb_chunk_is_encoded(const BbChunk *chunk);
+
+/*
+ * A chunk in the same space, from a kernel's packed output: an array if it has few. False if a
+ * block is full.
+ */
+extern bool bb_chunk_of_blocks(BbSpace *lows, uint32_t count, const uint8_t *counts,
+							   BbChunk *chunk);
 
 /* The most that encoding the chunk can write. */
 BB_INLINE size_t

@@ -11,7 +11,7 @@
 typedef struct Census
 {
 	uint32_t count;
-	uint32_t runs;
+	uint32_t runs; /* or fewer, but still too many to store */
 	uint32_t first_block;
 	uint32_t span;
 } Census;
@@ -41,7 +41,8 @@ take_census(const BbChunk *chunk)
 		while (first < last && words[last] == 0)
 			last--;
 		set_span(&census, first / 4, last / 4);
-		census.runs = bb_kernels()->bits_count_runs(chunk->bytes);
+		census.runs =
+			bb_kernels()->bits_count_runs(chunk->bytes, BB_MIN(census.count / 2, BB_BITS_SIZE / 4));
 	}
 	else
 	{
@@ -72,45 +73,94 @@ choose_kind(const Census *census, bool may_pack)
 	return 4 * census->runs + RUNS_HANDICAP < size ? BB_RUNS : kind;
 }
 
-static void
-array_to_packed(BbArray array, uint8_t *lows, uint8_t *counts)
+/* Put the counts and the first block after the lows. False if a full block has lost its count. */
+static bool
+finish_packed(const Census *census, const uint8_t *counts, uint8_t *out)
 {
-	uint16_t ends[BB_BLOCKS] = {0};
-	uint16_t end = 0;
-
-	for (size_t i = 0; i < array.count; i++)
-		lows[i] = (uint8_t) array.lows[i];
-	for (size_t i = 0; i < array.count; i++)
-		ends[array.lows[i] >> 8] = (uint16_t) (i + 1);
-	for (size_t block = 0; block < BB_BLOCKS; block++)
-	{
-		uint16_t start = end;
-
-		end = BB_MAX(end, ends[block]);
-		counts[block] = (uint8_t) (end - start);
-	}
+	memcpy(out + census->count, counts + census->first_block, census->span);
+	out[census->count + census->span] = (uint8_t) census->first_block;
+	return bb_kernels()->sum_bytes(counts + census->first_block, census->span) == census->count;
 }
 
-/* False if a block is full, since its count does not fit a byte. */
 static bool
 pack(const BbChunk *chunk, const Census *census, uint8_t *out)
 {
-	uint8_t counts[BB_BLOCKS];
+	uint8_t counts[BB_BLOCKS] = {0};
 	BbSpace space;
 
 	if (chunk->kind == BB_BITSET)
 		bb_kernels()->bits_to_packed(chunk->bytes, out, counts);
 	else
-		array_to_packed(bb_chunk_to_array(chunk, space.lows), out, counts);
-	memcpy(out + census->count, counts + census->first_block, census->span);
-	out[census->count + census->span] = (uint8_t) census->first_block;
-	return bb_kernels()->sum_bytes(counts + census->first_block, census->span) == census->count;
+		bb_kernels()->array_to_packed(bb_chunk_to_array(chunk, space.lows), out, counts);
+	return finish_packed(census, counts, out);
+}
+
+static void
+find_span(Census *census, const uint8_t *counts, uint32_t first_block, uint32_t length)
+{
+	uint32_t start = 0;
+
+	while (start + 8 < length && bb_load64(counts + start) == 0)
+		start += 8;
+	while (start + 1 < length && counts[start] == 0)
+		start++;
+	while (start + 8 < length && bb_load64(counts + length - 8) == 0)
+		length -= 8;
+	while (start + 1 < length && counts[length - 1] == 0)
+		length--;
+	set_span(census, first_block + start, first_block + length - 1);
+}
+
+bool
+bb_chunk_of_blocks(BbSpace *lows, uint32_t count, const uint8_t *counts, BbChunk *chunk)
+{
+	Census census = {.count = count};
+
+	find_span(&census, counts, 0, BB_BLOCKS);
+	if (!finish_packed(&census, counts, lows->bytes))
+		return false;
+	*chunk = (BbChunk){lows->bytes, count + census.span + 1, count, BB_PACKED, false};
+	if (count <= census.span)
+	{
+		BbU16 array[BB_BLOCKS + BB_KERNEL_SLACK];
+
+		*chunk = bb_array_chunk(
+			memcpy(lows, bb_chunk_to_array(chunk, array).lows, 2 * (size_t) count), count);
+	}
+	return true;
+}
+
+/* In a packed chunk, lows that follow each other may lie in blocks that do not. */
+uint32_t
+bb_chunk_least_runs(const BbChunk *chunk)
+{
+	uint16_t runs = 1;
+
+	if (chunk->kind != BB_PACKED)
+		return BB_MAX(take_census(chunk).runs, 1);
+	for (size_t i = 1; i < chunk->count; i++)
+		runs += (uint8_t) (chunk->bytes[i] - chunk->bytes[i - 1]) != 1;
+	return runs;
+}
+
+static bool
+is_rightly_packed(const BbChunk *chunk)
+{
+	BbPacked packed = bb_as_packed(chunk);
+	Census census = {.count = chunk->count, .runs = bb_chunk_least_runs(chunk)};
+
+	find_span(&census, packed.counts, packed.first, packed.span);
+	return census.first_block == packed.first && census.span == packed.span &&
+		   choose_kind(&census, true) == BB_PACKED;
 }
 
 bool
 bb_chunk_is_encoded(const BbChunk *chunk)
 {
 	BB_ASSERT(chunk->count != 0);
+
+	if (chunk->kind == BB_PACKED)
+		return is_rightly_packed(chunk);
 
 	/* Beyond this an array may well be packed, and taking its census twice would cost. */
 	if (chunk->kind != BB_RUNS && (chunk->kind != BB_ARRAY || chunk->count > BB_BLOCKS))

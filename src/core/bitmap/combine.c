@@ -1,4 +1,5 @@
 #include "core/bitmap/combine.h"
+#include "core/bitmap/packed.h"
 #include "core/bitmap/runs.h"
 
 /* When one side is this many times larger, searching it for each member of the other is faster. */
@@ -6,6 +7,12 @@
 
 /* Up to this many in all, a merge is faster than going through a bitset. */
 #define MAX_MERGED_IDS 1024
+
+/* Up to this many in a block on average, packed chunks are merged as they are. */
+#define MAX_MERGED_IN_BLOCK 11
+
+/* Any more searches of a packed chunk are worth adding up its counts first. */
+#define FEW_SEARCHES 3
 
 static bool
 is_sparse(const BbChunk *chunk)
@@ -56,6 +63,12 @@ filter_by_cutting(BbArray array, const BbChunk *other, bool present, BbU16 *out)
 	return present ? count : keep_part(array, done, array.count, out, count);
 }
 
+static bool
+filters_as_packed(const BbChunk *sparse, const BbChunk *other)
+{
+	return sparse->kind == BB_PACKED && (other->kind == BB_PACKED || other->kind == BB_BITSET);
+}
+
 /* The members of a sparse chunk that are, or are not, in the other; only counted with no output. */
 static uint32_t
 filter(const BbChunk *sparse, const BbChunk *other, bool present, BbU16 *out)
@@ -64,19 +77,11 @@ filter(const BbChunk *sparse, const BbChunk *other, bool present, BbU16 *out)
 	BbSpace space;
 	BbSpace other_space;
 
-	if (sparse->kind == BB_PACKED && (other->kind == BB_PACKED || other->kind == BB_BITSET))
-	{
-		BbPacked packed = bb_as_packed(sparse);
+	if (out == NULL && filters_as_packed(sparse, other))
+		return bb_packed_count(sparse, other, present);
 
-		if (other->kind == BB_BITSET)
-			return kernels->packed_filter_bits(&packed, other->bytes, present, out);
-
-		BbPacked other_packed = bb_as_packed(other);
-
-		return kernels->packed_filter_packed(&packed, &other_packed, present, out);
-	}
-
-	BbArray array = bb_chunk_to_array(sparse, space.lows);
+	BbArray array =
+		sparse->kind == BB_ARRAY ? bb_as_array(sparse) : bb_chunk_to_array(sparse, space.lows);
 
 	if (other->kind == BB_BITSET)
 		return kernels->array_filter_bits(array, other->bytes, present, out);
@@ -90,10 +95,42 @@ filter(const BbChunk *sparse, const BbChunk *other, bool present, BbU16 *out)
 		bb_chunk_to_bits(other, other_space.bytes);
 		return kernels->array_filter_bits(array, other_space.bytes, present, out);
 	}
+	if (other->kind == BB_PACKED && array.count > FEW_SEARCHES && array.count <= BB_MAX_LOCATED)
+		return bb_filter_by_packed(array, other, present, out);
 	if (array.count * SEARCH_RATIO <= other->count)
 		return filter_by_search(array, other, present, out);
 	return kernels->array_filter_array(array, bb_chunk_to_array(other, other_space.lows), present,
 									   out);
+}
+
+static void
+keep_filtered(BbChunk *result, const BbChunk *sparse, const BbChunk *other, bool present,
+			  BbSpace *out)
+{
+	if (filters_as_packed(sparse, other))
+		*result = bb_packed_filter(sparse, other, present, out);
+	else
+		bb_set_array(result, out->lows, filter(sparse, other, present, out->lows));
+}
+
+/* False if the two are better combined in another way. */
+static bool
+combine_as_packed(BbChunk *value, BbOp op, const BbChunk *operand, BbSpace *out)
+{
+	bool swap = op != BB_AND_NOT && value->kind != BB_PACKED;
+	const BbChunk *packed = swap ? operand : value;
+	const BbChunk *other = swap ? value : operand;
+
+	if (packed->kind != BB_PACKED ||
+		(op != BB_AND_NOT && value->count + (uint64_t) operand->count > BB_MAX_SPARSE))
+		return false;
+	if (other->kind == BB_ARRAY
+			? other->count > BB_MAX_LOCATED || other->count > packed->count / 3
+			: other->kind != BB_PACKED || op == BB_AND_NOT ||
+				  packed->count > MAX_MERGED_IN_BLOCK * bb_as_packed(packed).span ||
+				  other->count > MAX_MERGED_IN_BLOCK * bb_as_packed(other).span)
+		return false;
+	return bb_packed_combine(op, packed, other, out, value);
 }
 
 /* No fewer than the runs that the chunk has. */
@@ -129,17 +166,23 @@ merge_as_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	return bb_runs_combine(op, &left, &right, out->runs);
 }
 
-static BbChunk
+static uint32_t
 merge_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 {
 	BbSpace spaces[2];
-	BbArray left = bb_chunk_to_array(a, spaces[0].lows);
-	BbArray right = bb_chunk_to_array(b, spaces[1].lows);
+	BbArray left = a->kind == BB_ARRAY ? bb_as_array(a) : bb_chunk_to_array(a, spaces[0].lows);
+	BbArray right = b->kind == BB_ARRAY ? bb_as_array(b) : bb_chunk_to_array(b, spaces[1].lows);
 
-	if (left.lows[left.count - 1] >= right.lows[0])
-		return bb_array_chunk(out->lows, bb_kernels()->array_merge(op, left, right, out->lows));
-	keep_part(left, 0, left.count, out->lows, 0);
-	return bb_array_chunk(out->lows, keep_part(right, 0, right.count, out->lows, left.count));
+	if (left.lows[left.count - 1] >= right.lows[0] && right.count > 1)
+		return bb_kernels()->array_merge(op, left, right, out->lows);
+
+	/* The right one goes in as one piece. */
+	uint32_t place = bb_array_rank(left, right.lows[0]);
+	bool is_there = place < left.count && left.lows[place] == right.lows[0];
+	uint32_t count = keep_part(left, 0, place, out->lows, 0);
+
+	count = keep_part(right, 0, is_there && op == BB_XOR ? 0 : right.count, out->lows, count);
+	return keep_part(left, place + is_there, left.count, out->lows, count);
 }
 
 /* Put first the side that an intersection should walk. */
@@ -173,19 +216,23 @@ bb_chunk_count_and(const BbChunk *a, const BbChunk *b)
 	return bb_kernels()->bits_count_and(bb_chunk_as_bits(a, &space), b->bytes);
 }
 
-static BbChunk
-intersect(const BbChunk *a, const BbChunk *b, BbSpace *out)
+static void
+intersect(BbChunk *value, const BbChunk *b, BbSpace *out)
 {
+	const BbChunk *a = value;
 	BbSpace space;
 
 	order_for_and(&a, &b);
 	if (is_sparse(a))
-		return bb_array_chunk(out->lows, filter(a, b, true, out->lows));
-	if (b->kind == BB_RUNS && bb_run_count(a) + bb_run_count(b) <= BB_MAX_MERGED_RUNS)
-		return bb_runs_combine(BB_AND, a, b, out->runs);
-	bb_kernels()->bits_combine(BB_AND, out->bytes, bb_chunk_as_bits(a, out),
-							   bb_chunk_as_bits(b, &space));
-	return bb_bitset_chunk(out->bytes);
+		keep_filtered(value, a, b, true, out);
+	else if (b->kind == BB_RUNS && bb_run_count(a) + bb_run_count(b) <= BB_MAX_MERGED_RUNS)
+		*value = bb_runs_combine(BB_AND, a, b, out->runs);
+	else
+	{
+		bb_kernels()->bits_combine(BB_AND, out->bytes, bb_chunk_as_bits(a, out),
+								   bb_chunk_as_bits(b, &space));
+		*value = bb_bitset_chunk(out->bytes);
+	}
 }
 
 uint8_t *
@@ -239,12 +286,14 @@ bb_accumulate(BbAccumulator *accumulator, BbOp op, const BbChunk *operand)
 	if (settle_at_once(value, op, operand, out))
 		return;
 	if (op == BB_AND)
-		*value = intersect(value, operand, out);
+		intersect(value, operand, out);
+	else if (combine_as_packed(value, op, operand, out))
+		return;
 	else if (op == BB_AND_NOT && is_sparse(value))
-		*value = bb_array_chunk(out->lows, filter(value, operand, false, out->lows));
+		keep_filtered(value, value, operand, false, out);
 	else if (is_sparse(value) && is_sparse(operand) &&
 			 value->count + operand->count <= MAX_MERGED_IDS)
-		*value = merge_as_arrays(op, value, operand, out);
+		bb_set_array(value, out->lows, merge_as_arrays(op, value, operand, out));
 	else if (most_runs(value) + most_runs(operand) <= BB_MAX_MERGED_RUNS)
 		*value = merge_as_runs(op, value, operand, out);
 	else if (value->kind == BB_BITSET && value->stored && operand->kind == BB_BITSET)

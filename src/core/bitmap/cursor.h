@@ -66,8 +66,9 @@ bb_cursor_chunk(BbCursor *cursor, int64_t key, BbChunk *chunk)
 	uint16_t last = (uint16_t) BB_MIN(cursor->last, bb_id(key, BB_CHUNK_IDS - 1));
 
 	cursor->run = (BbRun){first, last};
-	*chunk = first == last ? bb_array_chunk(&cursor->run, 1)
-						   : bb_runs_chunk(&cursor->run, 1, last + 1U - first);
+	bb_set_array(chunk, &cursor->run, last + 1U - first);
+	chunk->size = first == last ? sizeof(uint16_t) : sizeof(BbRun);
+	chunk->kind = first == last ? BB_ARRAY : BB_RUNS;
 }
 
 /* Whether it is a range that takes in the whole chunk. */
@@ -82,7 +83,7 @@ bb_cursor_covers(const BbCursor *cursor, int64_t key)
 BB_INLINE void
 bb_cursor_check_size(const BbCursor *cursor)
 {
-	if (cursor->reader == NULL && cursor->first <= cursor->last)
+	if (cursor->reader == NULL && bb_key(cursor->first) < bb_key(cursor->last))
 		bb_check_range_size(cursor->first, cursor->last);
 }
 
@@ -113,7 +114,7 @@ bb_filter_by_probing(BbAccumulator *into, BbReader *reader, bool present)
 		kept[count] = array.lows[i];
 		count += bb_reader_has(reader, array.lows[i]) == present;
 	}
-	into->value = bb_array_chunk(kept, count);
+	bb_set_array(&into->value, kept, count);
 	return true;
 }
 

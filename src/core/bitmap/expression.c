@@ -154,17 +154,42 @@ probed(const Node *node, Node *child, BbAccumulator *into)
 		   bb_filter_by_probing(into, child->cursor.reader, !child->negated);
 }
 
+static bool
+is_full(const Node *node)
+{
+	return node->cursor.reader != NULL && bb_reader_count(node->cursor.reader) == BB_CHUNK_IDS;
+}
+
+/* Whether a union's bits are all set. Those in the words before the given one are known to be. */
+static bool
+has_filled(const BbChunk *value, uint32_t *word)
+{
+	while (value->kind == BB_BITSET && *word < BB_BITS_WORDS &&
+		   ((const BbU64 *) value->bytes)[*word] == UINT64_MAX)
+		++*word;
+	return *word == BB_BITS_WORDS;
+}
+
 /* Join the first of the present children. */
 BB_INLINE void
 join(Node *node, uint32_t how_many, int64_t key, BbAccumulator *into)
 {
+	uint32_t full_words = 0;
+
+	for (uint32_t i = 1; node->op == BB_OR && i < how_many && node->ids >= BB_CHUNK_IDS; i++)
+		if (is_full(node->present[i]))
+		{
+			compute(node->present[i], key, into);
+			return;
+		}
 	compute(node->present[0], key, into);
 	for (uint32_t i = 1; i < how_many; i++)
 	{
 		Node *child = node->present[i];
 
 		if (node->type == NODE_ALL ? into->value.count == 0
-								   : node->op == BB_OR && into->value.count == BB_CHUNK_IDS)
+								   : node->op == BB_OR && (into->value.count == BB_CHUNK_IDS ||
+														   has_filled(&into->value, &full_words)))
 			break;
 		if (probed(node, child, into))
 			continue;

@@ -11,9 +11,15 @@
 /* A bitmap this small, or as scattered as this, is cheaper to take as ids than chunk by chunk. */
 #define FEW_IDS 32
 #define SCATTERED_BYTES_PER_ID 3
+#define MOST_SCATTERED_IDS (MOST_IDS / 4)
 
-/* Parts are joined once their weight passes both this and the size of the result so far. */
-#define LEAST_WAITING ((size_t) 4 * 1024 * 1024)
+/*
+ * Parts are joined once their weight passes both the most of these and the size of the result so
+ * far. A small result is joined sooner, so that parts reuse memory and a union shows what is full.
+ */
+#define MOST_WAITING ((size_t) 4 * 1024 * 1024)
+#define LEAST_WAITING ((size_t) 512 * 1024)
+#define SMALL_RESULT_RATIO 16
 #define PART_OVERHEAD 512
 
 /* An intersection joins its parts sooner: the result can only shrink, and may settle. */
@@ -54,7 +60,8 @@ append_part(BbFold *fold, BbPart part)
 	}
 	fold->parts[fold->part_count++] = part;
 	fold->waiting +=
-		PART_OVERHEAD + (part.owned || counts(fold) ? part.source.size : BB_WINDOW_SIZE / 2);
+		PART_OVERHEAD + (part.owned || counts(fold) ? part.source.size
+													: BB_MIN(part.source.size, BB_WINDOW_SIZE / 2));
 }
 
 /* The level at which one occurrence is enough, so that counting can stop. */
@@ -270,16 +277,19 @@ add_as_ids(BbFold *fold, const BbSource *bitmap)
 {
 	BbIterator iterator;
 
-	if (fold->op == BB_AND || bitmap->size > (size_t) 8 * FREE_IDS)
+	if (fold->op == BB_AND || bitmap->size > (size_t) 8 * MOST_SCATTERED_IDS)
 		return false;
 	bb_iterator_open(&iterator, bitmap);
 
 	uint64_t count = iterator.reader.cardinality;
-	bool better =
-		count <= FEW_IDS || (count <= FREE_IDS && bitmap->size >= SCATTERED_BYTES_PER_ID * count);
+	bool better = count <= FEW_IDS ||
+				  (count <= MOST_SCATTERED_IDS && bitmap->size >= SCATTERED_BYTES_PER_ID * count);
 
 	if (better && count > 0)
 	{
+		if (count > FREE_IDS && fold->id_count + count > fold->id_capacity &&
+			fold->id_capacity < MOST_IDS)
+			resize_ids(fold, (uint32_t) BB_MIN(2 * (fold->id_count + count), MOST_IDS));
 		while (count > fold->id_capacity - fold->id_count)
 			bb_fold_make_room(fold);
 		bb_iterator_drain(&iterator, fold->ids + fold->id_count, sizeof(int64_t));
@@ -293,7 +303,10 @@ static void
 add_part(BbFold *fold, BbPart part)
 {
 	append_part(fold, part);
-	compact_if_due(fold, LEAST_WAITING);
+	fold->largest = BB_MAX(fold->largest, part.source.size);
+	compact_if_due(fold, BB_MIN(BB_MAX(LEAST_WAITING,
+									   SMALL_RESULT_RATIO * BB_MAX(fold->largest, fold->compacted)),
+								MOST_WAITING));
 }
 
 void
@@ -315,7 +328,8 @@ bb_fold_add(BbFold *fold, const BbSource *bitmap)
 void
 bb_fold_borrow(BbFold *fold, const BbSource *bitmap)
 {
-	add_part(fold, (BbPart){.source = *bitmap});
+	if (!add_as_ids(fold, bitmap))
+		add_part(fold, (BbPart){.source = *bitmap});
 }
 
 void

@@ -30,6 +30,7 @@ typedef struct BbFold
 	uint32_t part_capacity;
 	size_t waiting;	   /* the weight of the parts added since the last compaction */
 	size_t compacted;  /* the size that it left */
+	size_t largest;	   /* of the bitmaps that it has been given */
 	uint64_t at_least; /* 0 unless the fold counts */
 	BbOp op;
 } BbFold;

@@ -3,7 +3,10 @@
  * where setting up a tree would take longer than the work.
  */
 #include "core/bitmap/cursor.h"
+#include "core/bitmap/meeting.h"
 #include "core/bitmap/writer.h"
+
+#define FEW_LOWS 4
 
 typedef struct Pair
 {
@@ -63,9 +66,11 @@ BB_INLINE void
 write_intersection(BbWriter *writer, Pair *pair)
 {
 	BbReader *left = pair->left->reader;
+	BbMeeting meeting;
 
+	bb_meeting_begin(&meeting, left, pair->right->reader);
 	if (pair->right->reader != NULL)
-		while (bb_readers_meet(left, pair->right->reader))
+		while (bb_meeting_next(&meeting))
 			write_both(writer, BB_AND, pair, left->key);
 	else if (pair->right->first <= pair->right->last)
 		for (bb_reader_find(left, bb_key(pair->right->first));
@@ -129,18 +134,49 @@ bb_evaluate_pair(BbOp op, const BbOperand operands[2])
 	return bb_writer_finish(&writer);
 }
 
-/* Of the chunks that the two readers stand on. */
+/* Each is compared with each. An array's last low stands in for those that it lacks. */
+BB_INLINE uint32_t
+count_in_few(BbArray a, BbArray b)
+{
+	uint16_t others[FEW_LOWS];
+	uint32_t count = 0;
+
+#pragma GCC unroll 4
+	for (uint32_t i = 0; i < FEW_LOWS; i++)
+		others[i] = b.lows[BB_MIN(i, b.count - 1)];
+#pragma GCC unroll 4
+	for (uint32_t i = 0; i < FEW_LOWS; i++)
+	{
+		uint16_t low = a.lows[BB_MIN(i, a.count - 1)];
+
+		count += (i < a.count) & ((low == others[0]) | (low == others[1]) | (low == others[2]) |
+								  (low == others[3]));
+	}
+	return count;
+}
+
+/* Of the chunks that the two readers stand on. Like arrays, runs are safe to count unchecked. */
 BB_INLINE uint32_t
 count_in_both(BbReader *left, BbReader *right)
 {
 	BbAccumulator value;
+	BbChunk *chunk = &value.value;
 	BbChunk other;
+	size_t offset = bb_reader_describe(right, &other);
 
-	bb_reader_chunk(left, &value.value);
-	if (bb_filter_by_probing(&value, right, true))
-		return value.value.count;
-	bb_reader_chunk(right, &other);
-	return bb_chunk_count_and(&value.value, &other);
+	bb_reader_peek(left, chunk);
+	if (other.kind != BB_ARRAY && bb_filter_by_probing(&value, right, true))
+		return chunk->count;
+	other.bytes = bb_reader_bytes(right, &right->payloads, offset, other.size);
+	if ((chunk->kind | other.kind) == BB_ARRAY &&
+		((chunk->count - 1) | (other.count - 1)) < FEW_LOWS)
+		return count_in_few(bb_as_array(chunk), bb_as_array(&other));
+	if (chunk->kind != other.kind || chunk->kind == BB_PACKED)
+	{
+		bb_chunk_check_shape(chunk);
+		bb_chunk_check_shape(&other);
+	}
+	return bb_chunk_count_and(chunk, &other);
 }
 
 /* It may stop once it has counted enough. */
@@ -153,7 +189,11 @@ count_common(Pair *pair, uint64_t enough)
 
 	if (right == NULL)
 		return bb_bitmap_count_between(left, pair->right->first, pair->right->last);
-	while (count < enough && bb_readers_meet(left, right))
+
+	BbMeeting meeting;
+
+	bb_meeting_begin(&meeting, left, right);
+	while (count < enough && bb_meeting_next(&meeting))
 		count += count_in_both(left, right);
 	return count;
 }

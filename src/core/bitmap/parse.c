@@ -79,7 +79,7 @@ read_ids(Parser *parser)
 		flush_ranges(parser);
 }
 
-static void
+BB_INLINE void
 read_item(Parser *parser)
 {
 	bool quoted = bb_scan_accept(&parser->scanner, '"');

@@ -102,7 +102,7 @@ meet(BbLocator *locator, uint32_t passed)
 	uint32_t group = set->group_number;
 	uint32_t entry = set->entry;
 
-	locator->met = bb_readers_meet(set, locator->part);
+	locator->met = bb_meeting_next(&locator->meeting);
 	if (!locator->met)
 		return;
 	locator->position = passed > 0 && set->group_number == group && set->entry == entry + 1
@@ -117,6 +117,7 @@ bb_locator_open(BbLocator *locator, BbReader *set, BbReader *part)
 {
 	locator->set = set;
 	locator->part = part;
+	bb_meeting_begin(&locator->meeting, set, part);
 	locator->position = 0;
 	locator->filled = 0;
 	if (part == NULL)

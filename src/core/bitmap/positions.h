@@ -8,6 +8,7 @@
 #ifndef BB_POSITIONS_H
 #define BB_POSITIONS_H
 
+#include "core/bitmap/meeting.h"
 #include "core/bitmap/reader.h"
 #include "core/bitmap/writer.h"
 #include "core/simd/slices.h"
@@ -30,6 +31,7 @@ typedef struct BbLocator
 {
 	BbReader *set;
 	BbReader *part;
+	BbMeeting meeting;
 	bool met;		   /* both stand on a chunk that has not been located yet */
 	uint64_t position; /* of that chunk's first member */
 	uint32_t filled;   /* words of the mask, which may reach into its second half */

@@ -3,9 +3,6 @@
 /* bb_column reads up to this far before a directory. */
 #define COLUMN_LEAD 8
 
-/* Keys this many times denser than another reader's are searched rather than merged. */
-#define SKEW 6
-
 /* A member this near is reached by stepping through chunks, and one that is further by a search. */
 #define NEAR_POSITIONS 64
 
@@ -279,64 +276,6 @@ bb_reader_find(BbReader *reader, int64_t key)
 	if (reader->key < key)
 		bb_bad_directory();
 	return reader->key;
-}
-
-/*
- * Step through both groups' keys until they meet or the one that is behind reaches its last. Which
- * one steps is hard to predict, so it is computed.
- */
-static void
-merge_keys(BbReader *a, BbReader *b)
-{
-	const size_t a_width = a->group.key_width;
-	const size_t b_width = b->group.key_width;
-	const uint8_t *a_at = a->keys + a_width * (a->entry + 1) - 8;
-	const uint8_t *b_at = b->keys + b_width * (b->entry + 1) - 8;
-	const uint8_t *a_last = a->descriptors - 8;
-	const uint8_t *b_last = b->descriptors - 8;
-	int64_t lead = a->group.first_key - b->group.first_key;
-	uint32_t a_entry = a->entry;
-	uint32_t b_entry = b->entry;
-
-	for (int64_t gap = a->key - b->key; gap != 0 && a_at < a_last && b_at < b_last;)
-	{
-		size_t a_behind = (size_t) (gap >> 63);
-
-		a_at += a_width & a_behind;
-		b_at += b_width & ~a_behind;
-		a_entry += a_behind & 1;
-		b_entry += ~a_behind & 1;
-		gap = lead + (int64_t) (bb_load64(a_at) >> (64 - 8 * a_width)) -
-			  (int64_t) (bb_load64(b_at) >> (64 - 8 * b_width));
-	}
-
-	int64_t a_key = a->key;
-	int64_t b_key = b->key;
-
-	if (stand_on(a, a_entry) < a_key || stand_on(b, b_entry) < b_key)
-		bb_bad_directory();
-}
-
-bool
-bb_readers_converge(BbReader *a, BbReader *b)
-{
-	BB_ASSERT(a->key != b->key);
-	while (a->key != b->key)
-	{
-		BbReader *behind = a->key < b->key ? a : b;
-		BbReader *ahead = a->key < b->key ? b : a;
-
-		if (bb_reader_seek(behind, ahead->key) == BB_AFTER_KEYS)
-			return false;
-
-		/* Searching is better where one has keys far closer together than the other. */
-		uint64_t a_gaps = (uint64_t) (a->last_key - a->group.first_key) * b->group.chunks;
-		uint64_t b_gaps = (uint64_t) (b->last_key - b->group.first_key) * a->group.chunks;
-
-		if (a_gaps / SKEW <= b_gaps && b_gaps / SKEW <= a_gaps)
-			merge_keys(a, b);
-	}
-	return true;
 }
 
 /* How many ids the group's first entries hold. */

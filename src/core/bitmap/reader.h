@@ -70,9 +70,6 @@ extern uint64_t bb_reader_before(const BbReader *reader);
 /* Whether the reader's chunk holds the low. Of a bitset it reads one byte. */
 extern bool bb_reader_has(BbReader *reader, uint32_t low);
 
-/* For two readers that stand on different keys: as bb_readers_meet, from where they are. */
-extern bool bb_readers_converge(BbReader *a, BbReader *b);
-
 extern _Noreturn void bb_bad_directory(void) __attribute__((cold));
 
 BB_INLINE void
@@ -155,15 +152,6 @@ bb_reader_seek(BbReader *reader, int64_t key)
 	return reader->key;
 }
 
-/* Move both on to the next key that they share; false if there is none. */
-BB_INLINE bool
-bb_readers_meet(BbReader *a, BbReader *b)
-{
-	if (bb_reader_next(a) == BB_AFTER_KEYS || bb_reader_next(b) == BB_AFTER_KEYS)
-		return false;
-	return a->key == b->key || bb_readers_converge(a, b);
-}
-
 /* Describe the reader's chunk, but for its bytes; gives their offset in the value. */
 BB_INLINE size_t
 bb_reader_describe(const BbReader *reader, BbChunk *chunk)
@@ -178,7 +166,7 @@ bb_reader_describe(const BbReader *reader, BbChunk *chunk)
 	if (width != BB_FULL_DESCRIPTOR)
 	{
 		start = width == 0 ? entry : (uint32_t) earlier + (entry != 0);
-		*chunk = bb_array_chunk(NULL, width == 0 ? 1 : (uint32_t) descriptor + 1 - start);
+		bb_set_array(chunk, NULL, width == 0 ? 1 : (uint32_t) descriptor + 1 - start);
 		start *= 2;
 		sound = chunk->count - 1 < BB_MAX_SPARSE;
 	}
@@ -190,7 +178,9 @@ bb_reader_describe(const BbReader *reader, BbChunk *chunk)
 		uint32_t count = (uint16_t) descriptor + 1U;
 		BbEncoding kind = descriptor >> BB_DESCRIPTOR_KIND_SHIFT & BB_DESCRIPTOR_KIND_MASK;
 
-		*chunk = (BbChunk){.size = size, .count = count, .kind = kind};
+		chunk->size = size;
+		chunk->count = count;
+		chunk->kind = kind;
 		sound = size - 1 < BB_BITS_SIZE &&
 				(kind == BB_BITSET	? size == BB_BITS_SIZE
 				 : kind == BB_ARRAY ? size == 2 * count

@@ -150,5 +150,5 @@ bb_writer_finish(BbWriter *writer)
 		writer->value.size = BB_EMPTY_SIZE;
 	else if (!finish_short(writer))
 		finish_long(writer);
-	return writer->value;
+	return (BbBuffer){writer->value.data, writer->value.size, writer->value.capacity};
 }

@@ -83,7 +83,7 @@ typedef struct BbSetKernels
 	void (*bits_combine)(BbOp op, uint8_t *out, const uint8_t *a, const uint8_t *b);
 	uint32_t (*bits_count)(const uint8_t *bits, uint32_t words);
 	uint32_t (*bits_count_and)(const uint8_t *a, const uint8_t *b);
-	uint32_t (*bits_count_runs)(const uint8_t *bits);
+	uint32_t (*bits_count_runs)(const uint8_t *bits, uint32_t enough); /* it may stop at enough */
 	uint32_t (*array_count_runs)(BbArray array);
 
 	/* Runs are pairs of a first and a last number; the counts are of runs. */
@@ -95,8 +95,12 @@ typedef struct BbSetKernels
 	uint32_t (*bits_to_array)(const uint8_t *bits, BbU16 *out);
 	uint32_t (*packed_to_array)(const BbPacked *packed, BbU16 *out);
 
-	/* Fills all BB_BLOCKS counts; that of a full block wraps to 0. */
+	/*
+	 * Here and below, a packed output has BB_BLOCKS counts, which must be zeros beforehand. That of
+	 * a full block wraps to 0.
+	 */
 	void (*bits_to_packed)(const uint8_t *bits, uint8_t *lows, uint8_t *counts);
+	void (*array_to_packed)(BbArray array, uint8_t *lows, uint8_t *counts);
 
 	/* bits = bits OP set, for any operation but BB_AND. */
 	void (*array_into_bits)(BbOp op, BbArray array, uint8_t *bits);
@@ -107,8 +111,16 @@ typedef struct BbSetKernels
 	uint32_t (*array_filter_array)(BbArray a, BbArray b, bool present, BbU16 *out);
 	uint32_t (*array_filter_bits)(BbArray a, const uint8_t *b, bool present, BbU16 *out);
 	uint32_t (*packed_filter_packed)(const BbPacked *a, const BbPacked *b, bool present,
-									 BbU16 *out);
-	uint32_t (*packed_filter_bits)(const BbPacked *a, const uint8_t *b, bool present, BbU16 *out);
+									 uint8_t *lows, uint8_t *counts);
+	uint32_t (*packed_filter_bits)(const BbPacked *a, const uint8_t *b, bool present, uint8_t *lows,
+								   uint8_t *counts);
+
+	/* For each of a: twice the number of b's that are smaller, and 1 more if b has it. */
+	void (*array_locate_packed)(BbArray a, const BbPacked *b, uint16_t *places);
+
+	/* As array_merge. It is fastest with few numbers in each block. */
+	uint32_t (*packed_merge)(BbOp op, const BbPacked *a, const BbPacked *b, uint8_t *lows,
+							 uint8_t *counts);
 
 	/* BB_OR or BB_XOR of arrays that are not empty and hold at most BB_MAX_SPARSE together. */
 	uint32_t (*array_merge)(BbOp op, BbArray a, BbArray b, BbU16 *out);

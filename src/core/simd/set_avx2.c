@@ -34,7 +34,7 @@ emit(BbU16 *out, __m256i lanes, uint32_t mask)
 	}
 }
 
-#include "core/simd/set_x86.h"
+#include "core/simd/packed_x86.h"
 
 /* Counts bits by table look-up on each half byte (Mula, Kurz and Lemire, arXiv:1611.07612). */
 BB_INLINE __m256i
@@ -65,10 +65,44 @@ bits_count_and(const uint8_t *a, const uint8_t *b)
 	return (uint32_t) (total[0] + total[1] + total[2] + total[3]);
 }
 
+static uint32_t
+bits_count(const uint8_t *bits, uint32_t words)
+{
+	return words == BB_BITS_WORDS ? bits_count_and(bits, bits) : plain_bits_count(bits, words);
+}
+
+static uint32_t
+bits_count_runs(const uint8_t *bits, uint32_t enough)
+{
+	__m256i before =
+		_mm256_setr_epi64x(0, (long long) bb_load64(bits), (long long) bb_load64(bits + 8),
+						   (long long) bb_load64(bits + 16));
+	uint32_t starts = 0;
+
+	for (size_t start = 0; start < BB_BITS_SIZE && starts < enough; start += 512)
+	{
+		__m256i counts = _mm256_setzero_si256();
+
+		for (size_t at = start; at < start + 512; at += 32)
+		{
+			__m256i words = load_lanes(bits + at);
+
+			counts =
+				_mm256_add_epi8(counts, count_in_bytes(words & ~(_mm256_slli_epi64(words, 1) |
+																 _mm256_srli_epi64(before, 63))));
+			before = load_lanes(bits + BB_MIN(at + 24, BB_BITS_SIZE - 32));
+		}
+		counts = _mm256_sad_epu8(counts, _mm256_setzero_si256());
+		starts += (uint32_t) (counts[0] + counts[1] + counts[2] + counts[3]);
+	}
+	return starts;
+}
+
 const BbSetKernels bb_set_avx2[1] = {{
 	X86_KERNELS,
 	.bits_count_and = bits_count_and,
-	.bits_count_runs = plain_bits_count_runs,
+	.bits_count = bits_count,
+	.bits_count_runs = bits_count_runs,
 	.bits_to_array = plain_bits_to_array,
 	.bits_to_packed = plain_bits_to_packed,
 	.packed_into_bits = plain_packed_into_bits,

@@ -19,7 +19,7 @@ emit(BbU16 *out, __m256i lanes, uint32_t mask)
 	_mm256_storeu_si256((__m256i *) out, _mm256_maskz_compress_epi16((__mmask16) mask, lanes));
 }
 
-#include "core/simd/set_x86.h"
+#include "core/simd/packed_x86.h"
 
 #define EACH_BYTE 0x0101010101010101LL
 #define BYTES_0_TO_7 0x0706050403020100LL
@@ -55,7 +55,7 @@ bits_count_and(const uint8_t *a, const uint8_t *b)
 }
 
 static uint32_t
-bits_count_runs(const uint8_t *bits)
+bits_count_runs(const uint8_t *bits, uint32_t enough)
 {
 	__m512i starts = _mm512_setzero_si512();
 	__m512i previous = _mm512_setzero_si512();
@@ -182,6 +182,7 @@ packed_into_bits(BbOp operation, const BbPacked *packed, uint8_t *bits)
 
 const BbSetKernels bb_set_avx512[1] = {{
 	X86_KERNELS,
+	.bits_count = plain_bits_count,
 	.bits_count_and = bits_count_and,
 	.bits_count_runs = bits_count_runs,
 	.bits_to_array = bits_to_array,

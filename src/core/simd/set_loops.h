@@ -24,25 +24,14 @@ bits_combine(BbOp operation, uint8_t *out, const uint8_t *a, const uint8_t *b)
 					   combine_words(op, (BbU64 *) out, (const BbU64 *) a, (const BbU64 *) b));
 }
 
-static uint32_t
-bits_count(const uint8_t *bits, uint32_t words)
+static inline uint32_t
+plain_bits_count(const uint8_t *bits, uint32_t words)
 {
 	uint64_t count = 0;
 
 	for (size_t i = 0; i < words; i++)
 		count += popcount(bb_load64(bits + 8 * i));
 	return (uint32_t) count;
-}
-
-static inline uint32_t
-plain_bits_count_runs(const uint8_t *bits)
-{
-	const BbU64 *words = (const BbU64 *) bits;
-	uint64_t starts = popcount(words[0] & ~(words[0] << 1));
-
-	for (size_t i = 1; i < BB_BITS_WORDS; i++)
-		starts += popcount(words[i] & ~(words[i] << 1 | words[i - 1] >> 63));
-	return (uint32_t) starts;
 }
 
 static uint32_t
@@ -89,13 +78,100 @@ plain_bits_to_array(const uint8_t *bits, BbU16 *out)
 static inline void
 plain_bits_to_packed(const uint8_t *bits, uint8_t *lows, uint8_t *counts)
 {
-	BbU16 array[BB_MAX_SPARSE + BB_KERNEL_SLACK];
-	uint32_t count = plain_bits_to_array(bits, array);
+	for (uint32_t block = 0; block < BB_BLOCKS; block++)
+	{
+		const uint8_t *start = lows;
 
-	for (size_t i = 0; i < count; i++)
-		lows[i] = (uint8_t) array[i];
-	for (size_t block = 0; block < BB_BLOCKS; block++)
-		counts[block] = (uint8_t) bits_count(bits + 32 * block, 4);
+#pragma GCC unroll 4
+		for (uint32_t i = 0; i < 4; i++)
+		{
+			uint64_t word = ((const BbU64 *) bits)[4 * block + i];
+			uint8_t *at = lows;
+
+			lows += popcount(word);
+			do
+			{
+				for (int step = 0; step < 4; step++)
+					*at++ = (uint8_t) (64 * i + take_lowest_bit(&word));
+			} while (word != 0);
+		}
+		counts[block] = (uint8_t) (lows - start);
+	}
+}
+
+/* The lows; and for each block that has any, how many numbers there are up to its end. */
+BB_INLINE void
+split_blocks(BbArray array, uint8_t *restrict lows, uint16_t *restrict ends)
+{
+	for (size_t i = 0; i < array.count; i++)
+		lows[i] = (uint8_t) array.lows[i];
+#pragma GCC unroll 4
+	for (size_t i = 0; i < array.count; i++)
+		ends[((const uint8_t *) array.lows)[2 * i + 1]] = (uint16_t) (i + 1);
+}
+
+/* Its counts for all blocks. The room must be zeros. */
+BB_INLINE const uint8_t *
+all_counts(const BbPacked *packed, uint8_t *room)
+{
+	memcpy(room + packed->first, packed->counts, packed->span);
+	return room;
+}
+
+BB_INLINE uint32_t
+locate_in_block(const uint8_t *lows, uint32_t start, uint32_t end, uint8_t low)
+{
+	while (start < end && lows[start] < low)
+		start++;
+	return 2 * start + (start < end && lows[start] == low);
+}
+
+static inline uint32_t
+merge_block(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b, size_t b_count,
+			uint8_t *out)
+{
+	size_t count = 0;
+
+	for (size_t i = 0, j = 0; i + j < a_count + b_count;)
+	{
+		uint32_t left = i < a_count ? a[i] : UINT32_MAX;
+		uint32_t right = j < b_count ? b[j] : UINT32_MAX;
+
+		out[count] = (uint8_t) BB_MIN(left, right);
+		count += (op == BB_OR) | (left != right);
+		i += left <= right;
+		j += right <= left;
+	}
+	return (uint32_t) count;
+}
+
+typedef uint32_t BlockMerge(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b,
+							size_t b_count, uint8_t *out);
+
+BB_INLINE uint32_t
+merge_blocks(BlockMerge *merge, BbOp op, const BbPacked *a, const BbPacked *b, uint8_t *lows,
+			 uint8_t *counts)
+{
+	uint8_t room[2][BB_BLOCKS] = {0};
+	const uint8_t *a_counts = all_counts(a, room[0]);
+	const uint8_t *b_counts = all_counts(b, room[1]);
+	const uint8_t *a_lows = a->lows;
+	const uint8_t *b_lows = b->lows;
+	size_t end = BB_MAX(a->first + a->span, b->first + b->span);
+	size_t done = 0;
+
+	for (size_t block = BB_MIN(a->first, b->first); block < end; block++)
+	{
+		size_t a_count = a_counts[block];
+		size_t b_count = b_counts[block];
+		uint32_t count = merge(op, a_lows, a_count, b_lows, b_count, lows + done);
+
+		counts[block] = (uint8_t) count;
+		done += count;
+		a_lows += a_count;
+		b_lows += b_count;
+	}
+	return (uint32_t) done;
 }
 
 static uint32_t
@@ -226,8 +302,8 @@ runs_count(BbArray runs)
 
 /* The entries of a table that are the same at every level. */
 #define SHARED_KERNELS                                                                             \
-	.bits_combine = bits_combine, .bits_count = bits_count, .sum_bytes = sum_bytes,                \
-	.packed_to_array = packed_to_array, .array_into_bits = array_into_bits,                        \
-	.array_filter_bits = array_filter_bits, .runs_count = runs_count
+	.bits_combine = bits_combine, .sum_bytes = sum_bytes, .packed_to_array = packed_to_array,      \
+	.array_into_bits = array_into_bits, .array_filter_bits = array_filter_bits,                    \
+	.runs_count = runs_count
 
 #endif

@@ -45,20 +45,74 @@ bits_count_and(const uint8_t *a, const uint8_t *b)
 }
 
 static uint32_t
-packed_filter_bits(const BbPacked *a, const uint8_t *b, bool present, BbU16 *out)
+bits_count_runs(const uint8_t *bits, uint32_t enough)
 {
-	BbU16 lows[BB_MAX_SPARSE + BB_KERNEL_SLACK];
+	const BbU64 *words = (const BbU64 *) bits;
+	uint32_t starts = popcount(words[0] & ~(words[0] << 1));
 
-	return array_filter_bits((BbArray){lows, packed_to_array(a, lows)}, b, present, out);
+	for (size_t i = 1; i < BB_BITS_WORDS && starts < enough; i++)
+		starts += popcount(words[i] & ~(words[i] << 1 | words[i - 1] >> 63));
+	return starts;
+}
+
+static void
+array_to_packed(BbArray array, uint8_t *lows, uint8_t *counts)
+{
+	uint16_t ends[BB_BLOCKS] = {0};
+	uint16_t end = 0;
+
+	split_blocks(array, lows, ends);
+	for (size_t block = array.lows[0] >> 8; block <= (size_t) array.lows[array.count - 1] >> 8;
+		 block++)
+	{
+		uint16_t start = end;
+
+		end = BB_MAX(end, ends[block]);
+		counts[block] = (uint8_t) (end - start);
+	}
 }
 
 static uint32_t
-packed_filter_packed(const BbPacked *a, const BbPacked *b, bool present, BbU16 *out)
+packed_filter_bits(const BbPacked *a, const uint8_t *b, bool present, uint8_t *lows,
+				   uint8_t *counts)
+{
+	BbU16 array[BB_MAX_SPARSE + BB_KERNEL_SLACK];
+	uint32_t count = array_filter_bits((BbArray){array, packed_to_array(a, array)}, b, present,
+									   lows != NULL ? array : NULL);
+
+	if (lows != NULL && count > 0)
+		array_to_packed((BbArray){array, count}, lows, counts);
+	return count;
+}
+
+static uint32_t
+packed_filter_packed(const BbPacked *a, const BbPacked *b, bool present, uint8_t *lows,
+					 uint8_t *counts)
 {
 	uint8_t bits[BB_BITS_SIZE] = {0};
 
 	plain_packed_into_bits(BB_OR, b, bits);
-	return packed_filter_bits(a, bits, present, out);
+	return packed_filter_bits(a, bits, present, lows, counts);
+}
+
+static void
+array_locate_packed(BbArray a, const BbPacked *b, uint16_t *places)
+{
+	uint8_t room[BB_BLOCKS] = {0};
+	const uint8_t *counts = all_counts(b, room);
+	uint16_t starts[BB_BLOCKS + 1] = {0};
+
+	for (size_t block = 0; block < BB_BLOCKS; block++)
+		starts[block + 1] = starts[block] + counts[block];
+	for (size_t i = 0; i < a.count; i++)
+		places[i] = (uint16_t) locate_in_block(b->lows, starts[a.lows[i] >> 8],
+											   starts[(a.lows[i] >> 8) + 1], (uint8_t) a.lows[i]);
+}
+
+static uint32_t
+packed_merge(BbOp op, const BbPacked *a, const BbPacked *b, uint8_t *lows, uint8_t *counts)
+{
+	return merge_blocks(merge_block, op, a, b, lows, counts);
 }
 
 static uint32_t
@@ -84,7 +138,11 @@ const BbSetKernels bb_set_portable[1] = {{
 	.array_count_runs = array_count_runs,
 	.runs_count_and = runs_count_and,
 	.bits_count_and = bits_count_and,
-	.bits_count_runs = plain_bits_count_runs,
+	.bits_count = plain_bits_count,
+	.bits_count_runs = bits_count_runs,
+	.array_to_packed = array_to_packed,
+	.array_locate_packed = array_locate_packed,
+	.packed_merge = packed_merge,
 	.bits_to_array = plain_bits_to_array,
 	.bits_to_packed = plain_bits_to_packed,
 	.packed_into_bits = plain_packed_into_bits,

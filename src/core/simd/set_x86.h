@@ -1,6 +1,6 @@
 /*
- * The set kernels that AVX2 and AVX-512 share. They work on 16 numbers at a time, and rest on two
- * functions that the including file defines:
+ * The kernels on arrays and runs that AVX2 and AVX-512 share. They work on 16 numbers at a time,
+ *and rest on two functions that the including file defines:
  *
  *	load_padded(lows, count)	up to 16 numbers, reading no more; the other lanes are 65535
  *	emit(out, lanes, mask)		store the chosen lanes side by side
@@ -9,9 +9,6 @@
 #define BB_SIMD_SET_X86_H
 
 #include "core/simd/set_loops.h"
-
-/* The string-compare instruction as "which of these are among those", as a bit mask. */
-#define ANY_BYTE (_SIDD_UBYTE_OPS | _SIDD_CMP_EQUAL_ANY | _SIDD_BIT_MASK)
 
 /* Below this many numbers in all, setting up vectors costs more than a plain merge. */
 #define FEW_NUMBERS 8
@@ -40,109 +37,6 @@ BB_INLINE uint32_t
 first_lanes(uint32_t mask, size_t count)
 {
 	return _bzhi_u32(mask & 0xFFFF, (uint32_t) BB_MIN(count, 16));
-}
-
-/* Add the chosen low bytes of a block to the output, if there is one; gives the new count. */
-BB_INLINE size_t
-keep_bytes(BbU16 *out, size_t count, __m128i lows, uint32_t block, uint32_t mask)
-{
-	if (out != NULL)
-		emit(out + count, _mm256_cvtepu8_epi16(lows) | _mm256_set1_epi16((short) (block << 8)),
-			 mask);
-	return count + popcount(mask);
-}
-
-BB_INLINE uint32_t
-filter_blocks_by_bits(BbPacked a, const uint8_t *b, uint32_t flip, BbU16 *out)
-{
-	const __m128i powers = _mm_set1_epi64x((long long) 0x8040201008040201U);
-	const __m128i nibble = _mm_set1_epi8(15);
-	size_t count = 0;
-
-	for (uint32_t block = a.first; block < a.first + a.span; block++)
-	{
-		const uint8_t *end = a.lows + *a.counts++;
-		__m128i lower_half = load_bytes(b + (size_t) 32 * block);
-		__m128i upper_half = load_bytes(b + (size_t) 32 * block + 16);
-		ptrdiff_t left = end - a.lows;
-
-		do
-		{
-			__m128i lows = load_bytes(end - left);
-			__m128i index = _mm_srli_epi16(lows, 3) & nibble;
-			__m128i bit = _mm_shuffle_epi8(powers, lows & nibble);
-			__m128i bytes = _mm_blendv_epi8(_mm_shuffle_epi8(lower_half, index),
-											_mm_shuffle_epi8(upper_half, index), lows);
-			uint32_t found = (uint32_t) _mm_movemask_epi8(_mm_cmpeq_epi8(bytes & bit, bit));
-
-			count = keep_bytes(out, count, lows, block, _bzhi_u32(found ^ flip, (uint32_t) left));
-			left -= 16;
-		} while (left > 0);
-		a.lows = end;
-	}
-	return (uint32_t) count;
-}
-
-static uint32_t
-packed_filter_bits(const BbPacked *a, const uint8_t *b, bool present, BbU16 *out)
-{
-	uint32_t flip = present ? 0 : 0xFFFF;
-
-	return out == NULL ? filter_blocks_by_bits(*a, b, flip, NULL)
-					   : filter_blocks_by_bits(*a, b, flip, out);
-}
-
-/* Which of up to 16 bytes are among up to 16 others. Longer counts are taken as 16. */
-BB_INLINE uint32_t
-among(__m128i these, int these_count, const uint8_t *those, int those_count)
-{
-	return (uint32_t) _mm_cvtsi128_si32(
-		_mm_cmpestrm(load_bytes(those), those_count, these, these_count, ANY_BYTE));
-}
-
-/* b_counts has an entry for each of a's blocks, and b_lows starts at a's first block. */
-BB_INLINE uint32_t
-filter_blocks_by_blocks(BbPacked a, const uint8_t *b_lows, const uint8_t *b_counts, uint32_t flip,
-						BbU16 *out)
-{
-	size_t count = 0;
-
-	for (uint32_t i = 0; i < a.span; i++)
-	{
-		int left = a.counts[i];
-		int others = b_counts[i];
-		const uint8_t *end = a.lows + left;
-
-		do
-		{
-			__m128i lows = load_bytes(end - left);
-			uint32_t found = among(lows, left, b_lows, others);
-
-			for (int at = 16; bb_unlikely(at < others); at += 16)
-				found |= among(lows, left, b_lows + at, others - at);
-			if (flip != 0)
-				found = _bzhi_u32(found ^ flip, (uint32_t) left);
-			count = keep_bytes(out, count, lows, a.first + i, found);
-			left -= 16;
-		} while (bb_unlikely(left > 0));
-		a.lows = end;
-		b_lows += others;
-	}
-	return (uint32_t) count;
-}
-
-static uint32_t
-packed_filter_packed(const BbPacked *a, const BbPacked *b, bool present, BbU16 *out)
-{
-	uint8_t counts[BB_BLOCKS] = {0};
-
-	memcpy(counts + b->first, b->counts, b->span);
-
-	const uint8_t *lows = b->lows + sum_bytes(counts, a->first);
-
-	if (present && out == NULL)
-		return filter_blocks_by_blocks(*a, lows, counts + a->first, 0, NULL);
-	return filter_blocks_by_blocks(*a, lows, counts + a->first, present ? 0 : 0xFFFF, out);
 }
 
 /* Which of 16 numbers are among the 8 that start here: each pair is tried in both orders. */
@@ -358,11 +252,9 @@ runs_count_and(BbArray a, BbArray b)
 	return (uint32_t) _mm_cvtsi128_si32(_mm_hadd_epi32(half, half)) + 2 * pairs;
 }
 
-#define X86_KERNELS                                                                                \
+#define X86_ARRAY_KERNELS                                                                          \
 	SHARED_KERNELS, .array_count_runs = array_count_runs, .runs_count_and = runs_count_and,        \
-					.array_filter_array = array_filter_array,                                      \
-					.packed_filter_packed = packed_filter_packed,                                  \
-					.packed_filter_bits = packed_filter_bits, .array_merge = array_merge,          \
+					.array_filter_array = array_filter_array, .array_merge = array_merge,          \
 					.arrays_interleave = arrays_interleave
 
 #endif

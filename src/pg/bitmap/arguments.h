@@ -50,7 +50,13 @@ bb_operand_arg(BbOperand *operand, FunctionCallInfo fcinfo, int number, BbOperan
 	operand->reader = NULL;
 	operand->is_range = type != BB_OF_BITMAP;
 	operand->first = operand->last = type == BB_OF_ID ? PG_GETARG_INT64(number) : 0;
-	if (type == BB_OF_BITMAP)
+	if (type == BB_OF_BITMAP && bb_stored_is_plain(PG_GETARG_DATUM(number)))
+	{
+		operand->source.data = (const uint8_t *) VARDATA_ANY(PG_GETARG_POINTER(number));
+		operand->source.size = VARSIZE_ANY_EXHDR(PG_GETARG_POINTER(number));
+		operand->source.handle = operand->source.before = operand->source.after = 0;
+	}
+	else if (type == BB_OF_BITMAP)
 		operand->source = bb_stored_arg(fcinfo, number, BB_READ_BULK);
 	else if (type == BB_OF_RANGE)
 		*operand = bb_range_datum_operand(PG_GETARG_DATUM(number));

@@ -40,6 +40,26 @@ typedef struct Item
 	int64_t last;
 } Item;
 
+/* A quick look that spares most large sets the listing. A run can go on from the chunk before. */
+static bool
+has_too_many_runs(BbReader *reader)
+{
+	int64_t previous = BB_BEFORE_KEYS;
+	uint32_t runs = 0;
+
+	while (runs <= MAX_PRINTED_ITEMS && bb_reader_next(reader) != BB_AFTER_KEYS)
+	{
+		int64_t key = reader->key;
+		BbChunk chunk;
+
+		bb_reader_chunk(reader, &chunk);
+		runs += bb_chunk_least_runs(&chunk) - (key == previous + 1);
+		previous = key;
+	}
+	bb_reader_rewind(reader);
+	return runs > MAX_PRINTED_ITEMS;
+}
+
 /* Gives more than MAX_PRINTED_ITEMS if there are too many. */
 static size_t
 list_items(BbIterator *runs, Item *items)
@@ -69,7 +89,9 @@ bb_sql_bitmap_out(PG_FUNCTION_ARGS)
 
 	bb_iterator_open(&runs, &source);
 
-	size_t count = list_items(&runs, items);
+	size_t count = runs.reader.cardinality > MAX_PRINTED_ITEMS && has_too_many_runs(&runs.reader)
+					   ? SIZE_MAX
+					   : list_items(&runs, items);
 
 	bb_iterator_close(&runs);
 	if (count > MAX_PRINTED_ITEMS)

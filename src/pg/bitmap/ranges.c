@@ -26,22 +26,33 @@ bounds_operand(const RangeBound *lower, const RangeBound *upper, int width)
 	return bb_range_operand(first, last);
 }
 
+/* The usual range, read where it lies: its type, its two bounds and its flags. */
+static bool
+read_plain_range(Datum range, BbOperand *operand)
+{
+	const char *bytes = VARDATA_ANY(DatumGetPointer(range));
+
+	if (!bb_stored_is_plain(range) || VARSIZE_ANY_EXHDR(DatumGetPointer(range)) != 21 ||
+		bb_load32(bytes) != INT8RANGEOID || bytes[20] != RANGE_LB_INC)
+		return false;
+	*operand =
+		bb_range_operand((int64_t) bb_load64(bytes + 4), (int64_t) (bb_load64(bytes + 12) - 1));
+	return true;
+}
+
 BbOperand
 bb_range_datum_operand(Datum range)
 {
-	/* Entries of the type cache are never freed, and a range type's subtype never changes. */
-	static TypeCacheEntry *int8_range;
+	BbOperand plain;
+
+	if (read_plain_range(range, &plain))
+		return plain;
+
 	RangeType *value = DatumGetRangeTypeP(range);
 	RangeBound lower;
 	RangeBound upper;
 	bool empty;
-
-	if (int8_range == NULL)
-		int8_range = lookup_type_cache(INT8RANGEOID, TYPECACHE_RANGE_INFO);
-
-	TypeCacheEntry *type = RangeTypeGetOid(value) == INT8RANGEOID
-							   ? int8_range
-							   : lookup_type_cache(RangeTypeGetOid(value), TYPECACHE_RANGE_INFO);
+	TypeCacheEntry *type = lookup_type_cache(RangeTypeGetOid(value), TYPECACHE_RANGE_INFO);
 	Oid element = type->rngelemtype->typtype == TYPTYPE_DOMAIN
 					  ? getBaseType(type->rngelemtype->type_id)
 					  : type->rngelemtype->type_id;
