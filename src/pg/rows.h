@@ -13,7 +13,7 @@ bb_lasting_arg(FunctionCallInfo fcinfo, int number)
 {
 	const EState *query = ((ReturnSetInfo *) fcinfo->resultinfo)->econtext->ecxt_estate;
 
-	return bb_stored_can_wait(PG_GETARG_DATUM(number), query)
+	return bb_stored_can_wait(PG_GETARG_DATUM(number), BB_READ_BULK, query)
 			   ? bb_stored_arg(fcinfo, number, BB_READ_BULK)
 			   : bb_stored_whole(PG_GETARG_DATUM(number), fcinfo->flinfo);
 }

@@ -58,12 +58,12 @@ bb_fold_add_arg(BbFold *fold, FunctionCallInfo fcinfo, int number)
 	MemoryContext lasting = bb_aggregate_memory(fcinfo);
 
 	/* A large stored value is not read now, but streamed when the fold joins its parts. */
-	bool large =
-		bb_stored_can_wait(PG_GETARG_DATUM(number), ((PlanState *) fcinfo->context)->state);
+	bool large = bb_stored_can_wait(PG_GETARG_DATUM(number), BB_READ_LATER,
+									((PlanState *) fcinfo->context)->state);
 
 	MemoryContextSwitchTo(large ? lasting : caller);
 
-	BbSource bitmap = bb_stored_arg(fcinfo, number, BB_READ_BULK);
+	BbSource bitmap = bb_stored_arg(fcinfo, number, large ? BB_READ_LATER : BB_READ_BULK);
 
 	MemoryContextSwitchTo(lasting);
 	if (large)

@@ -19,7 +19,7 @@ apply(FunctionCallInfo fcinfo, BbOp op, BbOperandType right)
 
 	/* Handed back as it is, an unchanged large value is not written again by an UPDATE. */
 	if (right == BB_OF_ID && !bb_stored_is_plain(PG_GETARG_DATUM(0)) &&
-		bb_stored_is_large(PG_GETARG_DATUM(0)) &&
+		bb_stored_is_large(PG_GETARG_DATUM(0), BB_READ_BULK) &&
 		DatumGetBool(holds_id(fcinfo, 0, sizeof(int64))) == (op == BB_OR))
 		return PG_GETARG_DATUM(0);
 	bb_operand_arg(&operands[0], fcinfo, 0, BB_OF_BITMAP);

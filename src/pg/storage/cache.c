@@ -6,6 +6,9 @@
  * only entries that have gone unused since its own previous use, so that a cycle over more values
  * than fit keeps some of them instead of reloading all.
  *
+ * Fresh memory costs several times what reading does. So past its first few megabytes, a statement
+ * loads values for the sake of later ones only up to a share of the bytes that it uses.
+ *
  * Loans. A statement that reuses values may go past bitbloom.cache_size by work_mem, and each call
  * site that probes may hold one more value of any size: a join must not fetch its set once a row,
  * whatever the settings. A call site's value goes when its query ends, and the rest of the excess
@@ -34,6 +37,9 @@
 
 /* Values that are not cached are remembered in a table of this many slots, with no chaining. */
 #define CANDIDATE_BITS 11
+
+#define LOADED_SHARE 4
+#define FREELY_LOADED ((size_t) 2 * 1024 * 1024)
 
 /* A command of a statement of a transaction. */
 typedef struct Moment
@@ -113,6 +119,15 @@ static Candidate candidates[1 << CANDIDATE_BITS];
 static size_t budgeted_bytes; /* of the entries that have no holder */
 static uint64 uses;			  /* the clock for last_use */
 static uint32 transactions;
+
+/* The bytes of the values that the latest statement has used, and of those that it loaded ahead. */
+static struct
+{
+	TimestampTz statement;
+	size_t used;
+	size_t loaded;
+} ledger;
+
 static dlist_head loans = DLIST_STATIC_INIT(loans);
 
 static Candidate *
@@ -328,8 +343,13 @@ consider(const BbToasted *value, bool probe, const FmgrInfo *caller, Moment now)
 	candidate->fetched += value->compressed ? size : 0;
 	if (spent < price)
 		return NULL;
+	if (spent_now < price && ledger.loaded > Max(ledger.used / LOADED_SHARE, FREELY_LOADED))
+		return NULL;
 	if (make_room(size, cache_size, previous_use))
+	{
+		ledger.loaded += spent_now < price ? size : 0;
 		return load(value, NULL, now);
+	}
 	if (spent_now < price || !may_borrow(caller))
 		return NULL;
 
@@ -366,6 +386,10 @@ bb_cache_find(const BbToasted *value, bool probe, FmgrInfo *caller)
 	Entry *entry;
 
 	uses++;
+	if (ledger.statement != now.statement)
+		ledger.used = ledger.loaded = 0;
+	ledger.statement = now.statement;
+	ledger.used += probe ? 0 : value->source.size;
 	if (slot == NULL)
 		entry = consider(value, probe, caller, now);
 	else if (is_current(slot->entry, value, now))

@@ -10,9 +10,8 @@
 
 /* Up to these sizes, one fetch of everything costs less than a few fetches of parts. */
 static const size_t whole_up_to[] = {
-	[BB_READ_POINT] = 12 * BB_FETCH_GRAIN,
-	[BB_READ_HEAD] = BB_FETCH_GRAIN,
-	[BB_READ_BULK] = 32 * BB_FETCH_GRAIN,
+	[BB_READ_POINT] = 12 * BB_FETCH_GRAIN, [BB_READ_HEAD] = BB_FETCH_GRAIN,
+	[BB_READ_BULK] = 32 * BB_FETCH_GRAIN,  [BB_READ_LATER] = 8 * BB_FETCH_GRAIN,
 	[BB_READ_ONCE] = 32 * BB_FETCH_GRAIN,
 };
 
@@ -39,7 +38,8 @@ bb_stored_open_toasted(Datum value, BbAccess access, FmgrInfo *caller)
 	BbSource source = toasted.source;
 
 	if (access != BB_READ_ONCE)
-		source.data = bb_cache_find(&toasted, access != BB_READ_BULK, caller);
+		source.data =
+			bb_cache_find(&toasted, access == BB_READ_POINT || access == BB_READ_HEAD, caller);
 	if (source.data != NULL)
 		return source;
 	if (toasted.compressed)
@@ -50,20 +50,20 @@ bb_stored_open_toasted(Datum value, BbAccess access, FmgrInfo *caller)
 }
 
 bool
-bb_stored_is_large(Datum value)
+bb_stored_is_large(Datum value, BbAccess access)
 {
 	if (!VARATT_IS_EXTERNAL_ONDISK(DatumGetPointer(value)))
 		return false;
 
 	BbToasted toasted = bb_toasted(value);
 
-	return !toasted.compressed && toasted.source.size > whole_up_to[BB_READ_BULK];
+	return !toasted.compressed && toasted.source.size > whole_up_to[access];
 }
 
 bool
-bb_stored_can_wait(Datum value, const EState *query)
+bb_stored_can_wait(Datum value, BbAccess access, const EState *query)
 {
-	if (query == NULL || !bb_stored_is_large(value))
+	if (query == NULL || !bb_stored_is_large(value, access))
 		return false;
 
 	Oid toast_table = bb_toast_table(bb_toasted(value).source.handle);

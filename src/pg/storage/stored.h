@@ -29,6 +29,9 @@ typedef enum BbAccess
 	/* Much may be read. The source is valid as long as the datum and the current memory context. */
 	BB_READ_BULK,
 
+	/* As BB_READ_BULK, for one of many values that wait, and of which little may be needed. */
+	BB_READ_LATER,
+
 	/* As BB_READ_BULK, past the cache. For callers that must free all with bb_stored_close. */
 	BB_READ_ONCE
 } BbAccess;
@@ -51,14 +54,14 @@ bb_stored_arg(FunctionCallInfo fcinfo, int number, BbAccess access)
 	return bb_stored_open(PG_GETARG_DATUM(number), access, fcinfo->flinfo);
 }
 
-/* Whether opening it with BB_READ_BULK copies nothing. */
-extern bool bb_stored_is_large(Datum value);
+/* Whether opening it in this way copies nothing. */
+extern bool bb_stored_is_large(Datum value, BbAccess access);
 
 /*
  * Whether it is large, and can be fetched for as long as the query runs. That is so if the query
  * has its table open. Any other table can be emptied or dropped by a function that the query calls.
  */
-extern bool bb_stored_can_wait(Datum value, const struct EState *query);
+extern bool bb_stored_can_wait(Datum value, BbAccess access, const struct EState *query);
 
 /* As BB_READ_BULK, with all of the value in memory. */
 extern BbSource bb_stored_whole(Datum value, FmgrInfo *caller);
