@@ -1,9 +1,10 @@
 """The main jobs on sets: building them, intersecting stored ones, and probing them."""
 
+import statistics
 from collections.abc import Iterator
 
 import sets
-from harness import Query, Result, Session, measure, print_result, print_timing_heading
+from harness import Query, Result, Session, measure, print_result, print_timing_heading, quote
 from sets import Peer, peer_queries, random_below, random_set, series
 
 UNIVERSE = 1e8
@@ -133,6 +134,52 @@ def on_real_sets(session: Session, peers: list[Peer]) -> Iterator[Result]:
         )
 
 
+def on_many_sets(session: Session, peers: list[Peer]) -> Iterator[Result]:
+    """Dense sets whose union fills its chunks, as in a census; and the facets of a segment."""
+    if not session.has_table("answers"):
+        session.run(
+            "CREATE TABLE answers AS SELECT n, bitmap_agg(i) AS b"
+            f"  FROM generate_series(1, 100) n, {series(3e5)} WHERE random() < 0.25 GROUP BY n;"
+            "CREATE TABLE facets AS SELECT tag * 3 + id % 3 AS n, bitmap_agg(id) AS b"
+            "  FROM ids GROUP BY 1"
+        )
+        for table in ["answers", "facets"]:
+            sets.create_twins(session, peers, table, "n", ["b"])
+    yield measure(
+        session,
+        "Count of the union of 100 sets, each a quarter of 300,000 ids",
+        Query("", "SELECT bitmap_cardinality(bitmap_or_agg(b)) FROM answers"),
+        peer_queries(peers, "SELECT rb_or_cardinality_agg(b) FROM answers@@"),
+    )
+    counts = "SELECT sum(bitmap_cardinality(b & $a)) FROM facets"
+    facets = Query("", stored(counts, "audiences"))
+    theirs = stored("SELECT sum(rb_and_cardinality(b, $a)) FROM facets@@", "audiences@@")
+    yield measure(
+        session, "300 facet counts within a stored set", facets, peer_queries(peers, theirs)
+    )
+
+    runs = [first_runs(facets.sql) for _ in range(7)]
+    first, second, *_, warm = (statistics.median(times) for times in zip(*runs))
+    yield Result("The same on a new connection, with the cache on", first, "its tenth run", warm)
+    yield Result("Its second run", second, "its tenth run", warm)
+
+    # The server's own reading of the same bytes shows what it takes to map its buffers.
+    reads = [
+        first_runs("SELECT sum(get_byte(b::bytea, 0)) FROM facets_rb") for _ in range(7) if peers
+    ]
+    if reads:
+        first, *_, warm = (statistics.median(times) for times in zip(*reads))
+        yield Result("The server's first reading of those sets", first, "its tenth", warm)
+
+
+def first_runs(sql: str) -> list[float]:
+    session = Session()
+    session.run("RESET bitbloom.cache_size")
+    times = [float(session.run(f"SELECT stopwatch({quote(sql)})")) for _ in range(10)]
+    session.close()
+    return times
+
+
 def against_plain_sql(session: Session) -> Iterator[Result]:
     if not session.has_table("tags"):
         session.run(
@@ -171,6 +218,7 @@ def run(session: Session, peers: list[Peer], only: str) -> None:
         building(session, peers),
         on_stored_sets(session, peers),
         on_real_sets(session, peers),
+        on_many_sets(session, peers),
         against_plain_sql(session),
     ]:
         for result in results:

@@ -1,52 +1,48 @@
 """usage: python3 bench/chart.py < TABLES > CHART.svg
 
-Draw the headline ratios from the Markdown that the benchmark prints.
+Draw the distribution of the ratios in the table of every operation, from the Markdown that the
+benchmark prints.
 """
 
-import html
-import math
+import bisect
 import re
+import statistics
 import sys
 
-# The rows to draw: how each starts in the tables, and its label in the chart.
-ROWS = {
-    "`bitmap_agg` of 10M ids |": "Build a set of 10M ids",
-    "`bitmap_agg` of 10M ids in 100": "Build 100 sets with GROUP BY",
-    "Count of `a & b`, 10M and 10M ids |": "Intersect two stored sets of 10M",
-    "Count of `a & b`, 10M and 10M ids, **": "The same, repeated (cached)",
-    "Count of `((a & b)": "Count a segment of four sets",
-    "`b @> id`": "Test one id in a stored set",
-    "`uid <@ (SELECT bitmap_agg": "Filter 10M rows by a bitmap",
-    "Join pruned by `bloom_agg`, bigint keys |": "Join 10M by 2M rows, with a filter",
-}
-LEFT, DECADE, ROW_HEIGHT, WIDTH = 240, 170, 28, 820
+# Each bar counts the ratios from one edge up to the next. The first and the last are open.
+EDGES = [0.7, 0.95, 1.25, 1.5, 2, 3, 5, 10, 30, 100]
+LEFT, BAR, TOP, TALLEST = 20, 68, 56, 190
+WIDTH, BASE = 2 * LEFT + BAR * (len(EDGES) + 1), TOP + TALLEST
 
 
-def place(ratio: float) -> float:
-    return round(LEFT + DECADE * math.log10(ratio), 1)
+def read_ratios(markdown: str) -> list[float]:
+    table = markdown.split("### Every operation: pg_roaringbitmap's")[1].split("###")[0]
+    rows = [re.split(r"(?<!\\)\|", line)[1:-1] for line in table.splitlines() if line[:2] == "| "]
+    return [float(cell.replace(",", "")) for row in rows[1:-1] for cell in row[2:] if cell.strip()]
 
 
-def text(x: float, y: float, content: str, anchor: str) -> str:
-    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{html.escape(content)}</text>'
+def text(x: float, y: float, content: str, anchor: str = "middle") -> str:
+    return f'<text x="{x}" y="{y}" text-anchor="{anchor}">{content}</text>'
 
 
 def main() -> None:
-    lines = sys.stdin.read().splitlines()
-    bottom = 34 + ROW_HEIGHT * len(ROWS)
-    shapes = [text(LEFT, 20, "Times faster than the best alternative (log scale)", "start")]
-    for tick in [1, 2, 5, 10, 20, 50, 100]:
-        shapes.append(f'<path d="M{place(tick)} 30V{bottom}" stroke="#ddd"/>')
-        shapes.append(text(place(tick), bottom + 16, f"{tick}x", "middle"))
-    for number, (start, label) in enumerate(ROWS.items()):
-        row = next(line for line in lines if line.startswith(f"| {start}"))
-        ratio, peer = (cell.strip() for cell in re.split(r"(?<!\\)\|", row)[4:6])
-        end, y = place(float(ratio.replace(",", ""))), 36 + ROW_HEIGHT * number
-        peer = "pg_roaringbitmap" if peer.startswith("roaring") else "plain SQL"
-        shapes.append(f'<path d="M{LEFT} {y + 9}H{end}" stroke="#336791" stroke-width="18"/>')
-        shapes.append(text(LEFT - 8, y + 14, label, "end"))
-        shapes.append(text(end + 6, y + 14, f"{ratio}x {peer}", "start"))
+    ratios = read_ratios(sys.stdin.read())
+    bars = [bisect.bisect(EDGES, ratio) for ratio in ratios]
+    counts = [bars.count(bar) for bar in range(len(EDGES) + 1)]
+    title = (
+        f"Times faster than pg_roaringbitmap, over {len(ratios)} pairings of an operation and a kind"
+        f" of set. The median is {statistics.median(ratios):.2f}x."
+    )
+    shapes = [text(LEFT, 22, title, "start")]
+    for bar, count in enumerate(counts):
+        x, height = LEFT + BAR * bar, round(TALLEST * count / max(counts))
+        colour = "#336791" if bar > EDGES.index(0.95) else "#b5482f"
+        shapes.append(f'<path d="M{x + 2} {BASE}v-{height}h{BAR - 4}v{height}" fill="{colour}"/>')
+        shapes.append(text(x + BAR / 2, BASE - height - 5, str(count)))
+        if bar > 0:
+            shapes.append(text(x, BASE + 17, f"{EDGES[bar - 1]}x"))
     print(
-        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 26}"'
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{BASE + 28}"'
         ' font-family="sans-serif" font-size="13" fill="#222">',
         '<rect width="100%" height="100%" fill="white"/>',
         *shapes,

@@ -14,6 +14,10 @@ FEWEST_RUNS = 3
 SLOW_MS = 250.0  # past this the first round counts too, since warming up is a small part of it
 MOST_RUNS = 41
 
+# Where the best rival takes this long, and many times what we do, one round settles it.
+SETTLED_MS = 1000.0
+SETTLED_RATIO = 10
+
 # A rival that is this much slower than the best one in the first round is not run again.
 HOPELESS = 2.5
 
@@ -142,7 +146,8 @@ def measure(session: Session, work: str, ours: Query, rivals: Sequence[Query] = 
     times: dict[int, list[float]] = {number: [] for number in running}
     if max(warm_up[number] for number in running) > SLOW_MS:
         times = {number: [warm_up[number]] for number in running}
-    while len(times[0]) < FEWEST_RUNS or (
+    fewest = 1 if best > max(SETTLED_MS, SETTLED_RATIO * warm_up[0]) else FEWEST_RUNS
+    while len(times[0]) < fewest or (
         len(times[0]) < MOST_RUNS and sum(sum(runs) for runs in times.values()) < ENOUGH_MS
     ):
         for number in running:

@@ -76,8 +76,9 @@ def run(session: Session, peers: list[Peer], only: str) -> None:
                     by_array,
                     settings={"enable_seqscan": "off", "enable_indexscan": "off"},
                 ),
-                Query("forced membership scan", by_set, settings={"enable_indexscan": "off"}),
-                Query("forced sequential scan", by_set, settings=NO_SCAN),
+                Query(
+                    "a semi-join", f"{start} IN (SELECT unnest(ids) FROM picks WHERE size = {size})"
+                ),
             ]
             work = f"`{selected}` of 3M users in a stored audience of {int(size):,}"
             print_result(measure(session, work, Query("", by_set), rivals))

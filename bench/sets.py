@@ -7,7 +7,7 @@ from pathlib import Path
 
 from harness import Query, Session
 
-DATA = Path(os.environ.get("BITBLOOM_DATA", "../shared/data"))
+DATA = os.environ.get("BITBLOOM_DATA")
 REAL = ["census1881", "wikileaks-noquotes", "uscensus2000"]
 
 
@@ -78,14 +78,13 @@ def random_set(count: float, limit: float) -> str:
 
 
 def load_real(session: Session, name: str) -> str | None:
-    """A table (n, b) of a public data set's 200 sets; None if the data is not there."""
+    """A table (n, b) of a public data set's 200 sets; None without BITBLOOM_DATA."""
     table = "real_" + name.replace("-", "_")
-    archive = DATA / f"{name}.zip"
-    if not archive.exists():
+    if not DATA:
         return None
     if not session.has_table(table):
         session.run(f"CREATE TABLE {table} (n int, b bitmap)")
-        with zipfile.ZipFile(archive) as files:
+        with zipfile.ZipFile(Path(DATA) / f"{name}.zip") as files:
             for number, member in enumerate(sorted(files.namelist())):
                 session.run(
                     f"INSERT INTO {table} VALUES ({number}, '{files.read(member).decode()}')"

@@ -1,6 +1,7 @@
 """Every operation on bitmaps, over sets of every size and shape, beside pg_roaringbitmap."""
 
 import re
+import statistics
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -44,7 +45,12 @@ class Operation:
     source: str = ""  # the suffix of another table to read
 
 
+# What a query costs with a function that does next to nothing: this one reads a length.
+FLOOR = Operation("nothing", "pg_column_size(a)", gives="value")
+GOAL = 2.2
+
 OPERATIONS = [
+    FLOOR,
     *(
         operation
         for symbol, name in [("&", "and"), ("|", "or"), ("#", "xor"), ("-", "andnot")]
@@ -80,7 +86,7 @@ OPERATIONS = [
     Operation("min", "bitmap_min(a)", "rb_min(a)", "value"),
     Operation("max", "bitmap_max(a)", "rb_max(a)", "value"),
     Operation("rank", "bitmap_rank(a, id)", "rb_rank(a, id)", "value"),
-    Operation("nth", "bitmap_nth(a, half + 1)", "rb_min(rb_select(a, 1, half))", "value"),
+    Operation("nth", "bitmap_nth(a, half + 1)", gives="value"),
     Operation("slice of 50", "bitmap_slice(a, half, 50)", "rb_select(a, 50, half)"),
     Operation("shift", "bitmap_shift(a, 12345)", "rb_shiftright(a, 12345)"),
     Operation("Jaccard", "bitmap_jaccard(a, b)", "rb_jaccard_dist(a, b)", "value"),
@@ -250,7 +256,7 @@ def copy_queries(
 def results_for(session: Session, table: Table, wanted: str) -> Iterator[Result]:
     print(f"Timing {table.label} ...", file=sys.stderr)
     for operation in OPERATIONS:
-        if re.search(wanted, operation.name):
+        if operation is FLOOR or re.search(wanted, operation.name):
             rivals = [query_for(operation, table, peer) for peer in table.peers if operation.theirs]
             yield measure(session, operation.name, query_for(operation, table, None), rivals)
     for form in ["text", "binary"]:
@@ -258,6 +264,39 @@ def results_for(session: Session, table: Table, wanted: str) -> Iterator[Result]
             copies = [copy_queries(session, table, peer, form) for peer in [None, *table.peers]]
             for direction, queries in zip(["out", "in"], zip(*copies)):
                 yield measure(session, f"COPY {form}, {direction}", queries[0], queries[1:])
+
+
+def print_summary(columns: dict[str, list[Result]]) -> None:
+    """A ratio cannot pass the peer's time over the floor, which each column starts with."""
+    cells = [
+        (label, result, result.rival_ms / column[0].ms)
+        for label, column in columns.items()
+        for result in column
+        if result.rival
+    ]
+    groups = {
+        "All": cells,
+        "Real data sets": [cell for cell in cells if cell[0] in sets.REAL],
+        f"Where the floor rules out {GOAL}": [cell for cell in cells if cell[2] < GOAL],
+        "The others": [cell for cell in cells if cell[2] >= GOAL],
+        **{
+            f"{size.capitalize()} sets": [cell for cell in cells if cell[0].startswith(size)]
+            for size in SIZES
+        },
+    }
+    print_heading(
+        "Every operation: summary", "Ratios", "Count", "Median", "Geometric mean", "Below 0.95"
+    )
+    for title, group in groups.items():
+        ratios = [result.ratio for _, result, _ in group]
+        if ratios:
+            averages = [statistics.median(ratios), geometric_mean(ratios)]
+            print_row(
+                title,
+                str(len(ratios)),
+                *map(figure, averages),
+                str(sum(ratio < 0.95 for ratio in ratios)),
+            )
 
 
 def run(session: Session, peers: list[Peer], only: str) -> None:
@@ -281,6 +320,7 @@ def run(session: Session, peers: list[Peer], only: str) -> None:
             print_row(row[0].work, *map(figure, [geometric_mean(ratios), *ratios]))
         means = [geometric_mean(result.ratio for result in column) for column in columns.values()]
         print_row("**Geometric mean**", *map(figure, [geometric_mean(means), *means]))
+        print_summary(columns)
     print_heading("Every operation: bitbloom's time for the whole table, ms", "Operation", *columns)
     for row in rows:
         print_row(row[0].work, *(figure(result.ms) for result in row))

@@ -3,7 +3,7 @@
  *
  * Time one kind of filter, or "libbloom", on 64-bit keys, hashing included. The probes are of
  * absent keys. Prints the filter's bytes, the false positives, and nanoseconds for each key and
- * each probe.
+ * each probe: in batches, as the scan makes them, and one to a call.
  */
 #include <bloom.h>
 #include <inttypes.h>
@@ -28,6 +28,7 @@ typedef struct Figures
 	uint64_t false_positives;
 	double build_ns;
 	double probe_ns;
+	double single_ns;
 	bool holds_all;
 } Figures;
 
@@ -61,11 +62,16 @@ time_kind(const BbKind *kind, Work work)
 	figures.bytes = value.size;
 
 	BbFilter filter = loaded(value);
+	uint64_t present = 0;
 
 	figures.probe_ns = -now_ns();
 	figures.false_positives = count_present(&filter, ABSENT, ABSENT + work.probes);
 	figures.probe_ns += now_ns();
-	figures.holds_all = holds_all(&filter, 0, work.keys);
+	figures.single_ns = -now_ns();
+	for (uint64_t key = ABSENT; key < ABSENT + work.probes; key++)
+		present += bb_filter_contains(&filter, NULL, hash_of(kind, key));
+	figures.single_ns += now_ns();
+	figures.holds_all = present == figures.false_positives && holds_all(&filter, 0, work.keys);
 	return figures;
 }
 
@@ -99,6 +105,7 @@ time_libbloom(Work work)
 	figures.probe_ns = -now_ns();
 	figures.false_positives = count_in_libbloom(&filter, ABSENT, ABSENT + work.probes);
 	figures.probe_ns += now_ns();
+	figures.single_ns = figures.probe_ns;
 	figures.holds_all = count_in_libbloom(&filter, 0, sample) == sample;
 	bloom_free(&filter);
 	return figures;
@@ -123,9 +130,9 @@ main(int argc, char **argv)
 	Figures figures = strcmp(argv[1], "libbloom") == 0 ? time_libbloom(work)
 													   : time_kind(bb_kind_named(argv[1]), work);
 
-	printf("%" PRIu64 " %" PRIu64 " %f %f\n", figures.bytes, figures.false_positives,
+	printf("%" PRIu64 " %" PRIu64 " %f %f %f\n", figures.bytes, figures.false_positives,
 		   figures.build_ns / (double) (work.builds * work.keys),
-		   figures.probe_ns / (double) work.probes);
+		   figures.probe_ns / (double) work.probes, figures.single_ns / (double) work.probes);
 	test_host_reset();
 	return figures.holds_all ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,8 +3,6 @@
 # shellcheck source=scripts/lib/interop.sh
 source scripts/lib/interop.sh
 
-data=${BITBLOOM_DATA:-../shared/data}
-
 { seq 0 1000 99999 && seq 300000 3 599999 && seq 700000 799999; } >"$SCRATCH/roaring_uint32"
 for base in 0 $((1 << 32)); do
 	seq "$base" $((base + 0x9000))
@@ -14,10 +12,10 @@ for base in 0 $((1 << 32)); do
 done >"$SCRATCH/roaring64"
 
 while read -r file format; do
-	if [[ -f $data/$file ]]; then
-		succeeds "$file imports" imports_as "$format" "$data/$file" "$SCRATCH/$format"
+	if [[ -n ${BITBLOOM_DATA:-} ]]; then
+		succeeds "$file imports" imports_as "$format" "$BITBLOOM_DATA/$file" "$SCRATCH/$format"
 	else
-		echo "skipped $file: it is not in $data (BITBLOOM_DATA)"
+		echo "skipped $file: set BITBLOOM_DATA to the folder that has it"
 	fi
 done <<-FILES
 	bitmapwithruns.bin roaring_uint32

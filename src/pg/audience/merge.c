@@ -142,6 +142,7 @@ merge_value(Merge *merge, BbValue *value)
 		else if (!joined && !ItemPointerIsValid(&layer->place))
 			bb_store_add_layer(&merge->store, value, layer);
 	}
+	bb_store_unload_value(value);
 }
 
 /* Of all values, or of those in the tally. Gives how many there were. */
@@ -265,7 +266,7 @@ build(void *argument)
 	bb_scan_tables(merge->tracked, find_all_inheritors(merge->tracked->table, NoLock, NULL),
 				   &scanning);
 	catch_up(merge);
-	mark_merged(merge, &(BbMarks){0}, merge_values(merge, true));
+	mark_merged(merge, &(BbMarks){0}, merge_values(merge, false));
 	end(merge);
 }
 

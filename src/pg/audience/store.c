@@ -387,6 +387,25 @@ bb_store_load_column(const BbStore *store, BbTally *tally, int column)
 }
 
 void
+bb_store_unload_value(BbValue *value)
+{
+	ListCell *each;
+
+	foreach (each, value->layers)
+	{
+		BbSetLayer *layer = lfirst(each);
+
+		if (!ItemPointerIsValid(&layer->place))
+			continue;
+		bb_free(DatumGetPointer(layer->counts));
+		bb_free(DatumGetPointer(layer->sums));
+		pfree(layer);
+	}
+	list_free(value->layers);
+	value->layers = NIL;
+}
+
+void
 bb_store_clear(BbStore *store)
 {
 	const BbTable *tables[] = {&store->sets, &store->changes};

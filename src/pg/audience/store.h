@@ -80,6 +80,9 @@ extern BbPending bb_store_changes(BbStore *store, const BbMarks *marks, BbTally 
 extern void bb_store_load_value(const BbStore *store, BbTally *tally, BbValue *value);
 extern void bb_store_load_column(const BbStore *store, BbTally *tally, int column);
 
+/* Free those again. The value has no layers after this, and they are not loaded a second time. */
+extern void bb_store_unload_value(BbValue *value);
+
 /* Delete every row. */
 extern void bb_store_clear(BbStore *store);
 
