@@ -74,14 +74,18 @@ FunctionCallInfo
 bb_aggregate_parameters(FunctionCallInfo fcinfo, int first)
 {
 	const Aggref *call = bb_aggregate_call(fcinfo);
-	int count = call != NULL ? list_length(call->aggargtypes) + 1 : 0;
+
+	if (call == NULL)
+		return NULL;
+
+	int count = list_length(call->aggargtypes) + 1;
 	FunctionCallInfo step = palloc0(SizeForFunctionCallInfo(count));
 
 	step->nargs = (short) count;
 	for (int i = first; i < count; i++)
 		if (!bb_aggregate_constant(fcinfo, call, i - 1, &step->args[i]))
 			return NULL;
-	return call != NULL ? step : NULL;
+	return step;
 }
 
 bytea *
