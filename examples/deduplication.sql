@@ -32,18 +32,18 @@ WHERE NOT seen @> article;
 
 TABLE recommendations;
 
--- 3. A sliding window against repeated alerts. Rotated once a minute, it remembers an alert for
+-- 3. Keys that expire, against repeated alerts. Rotated once a minute, it remembers an alert for
 -- two to three minutes.
 CREATE TABLE recent_alerts AS SELECT bloom_empty(1000, 1e-6) AS seen;
 
 -- True if the alert is new. The test and the add are one update, so only one of two callers wins.
 -- Callers with new alerts wait for each other's commits, so keep those transactions short.
-CREATE FUNCTION first_in_window(alert text) RETURNS boolean LANGUAGE sql AS $$
+CREATE FUNCTION is_new_alert(alert text) RETURNS boolean LANGUAGE sql AS $$
     WITH added AS (UPDATE recent_alerts SET seen = bloom_add(seen, alert) WHERE NOT seen @> alert RETURNING 1)
     SELECT EXISTS (TABLE added)
 $$;
 
-SELECT first_in_window('disk full'), first_in_window('disk full');
+SELECT is_new_alert('disk full'), is_new_alert('disk full');
 UPDATE recent_alerts SET seen = bloom_rotate(seen, 3);
 
 -- 4. Unique visitors, estimated. Every day gets the capacity of the whole month, so that the days

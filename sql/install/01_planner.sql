@@ -36,3 +36,15 @@ CREATE FUNCTION bsi_fusion_support(internal) RETURNS internal
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bsi_fusion_support(internal) IS
 	'planner support: fuses v & bitmap into the call around it';
+
+CREATE FUNCTION bitmap_array_support(internal) RETURNS internal
+	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_array_support'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bitmap_array_support(internal) IS
+	'planner support: casts an array operand to a bitmap';
+
+CREATE FUNCTION bitbloom_aggregate_support(internal) RETURNS internal
+	AS 'MODULE_PATHNAME', 'bb_sql_aggregate_support'
+	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;
+COMMENT ON FUNCTION bitbloom_aggregate_support(internal) IS
+	'planner support: marks an aggregate that can be split for Citus';

@@ -27,10 +27,11 @@ CREATE FUNCTION bitmap_analyze(internal) RETURNS boolean
 	LANGUAGE C STABLE STRICT PARALLEL SAFE;
 COMMENT ON FUNCTION bitmap_analyze(internal) IS 'gathers statistics on members';
 
--- Left uncompressed out of line, a large value can be read in slices.
+-- Left uncompressed out of line, a large value can be read in slices. As the preferred type, it keeps
+-- id <@ '{1,2}' unambiguous beside another extension's operators.
 CREATE TYPE bitmap (
 	INPUT = bitmap_in, OUTPUT = bitmap_out, RECEIVE = bitmap_recv, SEND = bitmap_send,
-	ANALYZE = bitmap_analyze, STORAGE = external
+	ANALYZE = bitmap_analyze, STORAGE = external, PREFERRED = true
 );
 COMMENT ON TYPE bitmap IS 'exact compressed set of bigint';
 

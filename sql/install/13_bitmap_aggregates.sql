@@ -38,7 +38,7 @@ COMMENT ON FUNCTION bitmap_and_final_cardinality(internal) IS
 
 CREATE FUNCTION bitmap_agg_step(internal, smallint) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_agg_step2'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_agg_step(internal, smallint) IS 'aggregate support: adds an id';
 
 CREATE AGGREGATE bitmap_agg(id smallint) (
@@ -50,7 +50,7 @@ COMMENT ON AGGREGATE bitmap_agg(smallint) IS 'the set of ids';
 
 CREATE FUNCTION bitmap_agg_step(internal, integer) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_agg_step4'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_agg_step(internal, integer) IS 'aggregate support: adds an id';
 
 CREATE AGGREGATE bitmap_agg(id integer) (
@@ -62,7 +62,7 @@ COMMENT ON AGGREGATE bitmap_agg(integer) IS 'the set of ids';
 
 CREATE FUNCTION bitmap_agg_step(internal, bigint) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_agg_step8'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_agg_step(internal, bigint) IS 'aggregate support: adds an id';
 
 CREATE AGGREGATE bitmap_agg(id bigint) (
@@ -74,7 +74,7 @@ COMMENT ON AGGREGATE bitmap_agg(bigint) IS 'the set of ids';
 
 CREATE FUNCTION bitmap_agg_step(internal, numeric) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_agg_step_numeric'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_agg_step(internal, numeric) IS 'aggregate support: adds an id';
 
 CREATE AGGREGATE bitmap_agg(id numeric) (
@@ -86,7 +86,7 @@ COMMENT ON AGGREGATE bitmap_agg(numeric) IS 'the set of ids, which must be whole
 
 CREATE FUNCTION bitmap_and_step(internal, bitmap) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_and_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_and_step(internal, bitmap) IS 'aggregate support: adds a set';
 
 CREATE AGGREGATE bitmap_and_agg(b bitmap) (
@@ -106,7 +106,7 @@ COMMENT ON AGGREGATE bitmap_and_cardinality_agg(bitmap) IS
 
 CREATE FUNCTION bitmap_or_step(internal, bitmap) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_or_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_or_step(internal, bitmap) IS 'aggregate support: adds a set';
 
 CREATE AGGREGATE bitmap_or_agg(b bitmap) (
@@ -126,7 +126,7 @@ COMMENT ON AGGREGATE bitmap_or_cardinality_agg(bitmap) IS
 
 CREATE FUNCTION bitmap_xor_step(internal, bitmap) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_xor_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_xor_step(internal, bitmap) IS 'aggregate support: adds a set';
 
 CREATE AGGREGATE bitmap_xor_agg(b bitmap) (
@@ -146,7 +146,7 @@ COMMENT ON AGGREGATE bitmap_xor_cardinality_agg(bitmap) IS
 
 CREATE FUNCTION bitmap_at_least_step(internal, bitmap, bigint) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_at_least_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_at_least_step(internal, bitmap, bigint) IS
 	'aggregate support: adds a set';
 
@@ -160,7 +160,7 @@ COMMENT ON AGGREGATE bitmap_at_least_agg(bitmap, bigint) IS
 
 CREATE FUNCTION bitmap_segment_step(internal, text, bitmap, text) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_segment_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_segment_step(internal, text, bitmap, text) IS
 	'aggregate support: adds a tagged set';
 
@@ -201,7 +201,7 @@ COMMENT ON AGGREGATE bitmap_segment_cardinality_agg(text, bitmap, text) IS
 
 CREATE FUNCTION bitmap_segment_step(internal, text, bitmap, text, boolean) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_segment_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bitmap_segment_step(internal, text, bitmap, text, boolean) IS
 	'aggregate support: adds a tagged set';
 

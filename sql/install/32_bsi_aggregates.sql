@@ -17,7 +17,7 @@ COMMENT ON FUNCTION bsi_final(internal) IS 'aggregate support: the map';
 
 CREATE FUNCTION bsi_agg_step(internal, bigint, smallint) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bsi_agg_step2'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bsi_agg_step(internal, bigint, smallint) IS 'aggregate support: adds a value';
 
 CREATE AGGREGATE bsi_agg(id bigint, value smallint) (
@@ -29,7 +29,7 @@ COMMENT ON AGGREGATE bsi_agg(bigint, smallint) IS 'the sum of the values of each
 
 CREATE FUNCTION bsi_agg_step(internal, bigint, integer) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bsi_agg_step4'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bsi_agg_step(internal, bigint, integer) IS 'aggregate support: adds a value';
 
 CREATE AGGREGATE bsi_agg(id bigint, value integer) (
@@ -41,7 +41,7 @@ COMMENT ON AGGREGATE bsi_agg(bigint, integer) IS 'the sum of the values of each 
 
 CREATE FUNCTION bsi_agg_step(internal, bigint, bigint) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bsi_agg_step8'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bsi_agg_step(internal, bigint, bigint) IS 'aggregate support: adds a value';
 
 CREATE AGGREGATE bsi_agg(id bigint, value bigint) (
@@ -53,7 +53,7 @@ COMMENT ON AGGREGATE bsi_agg(bigint, bigint) IS 'the sum of the values of each i
 
 CREATE FUNCTION bsi_agg_step(internal, bigint, numeric) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bsi_agg_step_numeric'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bsi_agg_step(internal, bigint, numeric) IS 'aggregate support: adds a value';
 
 CREATE AGGREGATE bsi_agg(id bigint, value numeric) (
@@ -65,7 +65,7 @@ COMMENT ON AGGREGATE bsi_agg(bigint, numeric) IS 'the sum of the values of each 
 
 CREATE FUNCTION bsi_sum_step(internal, bsi) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bsi_sum_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bsi_sum_step(internal, bsi) IS 'aggregate support: adds a map';
 
 CREATE AGGREGATE bsi_sum_agg(v bsi) (

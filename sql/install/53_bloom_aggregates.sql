@@ -22,7 +22,7 @@ COMMENT ON FUNCTION bloom_agg_final(internal) IS 'aggregate support: the filter'
 
 CREATE FUNCTION bloom_agg_step(internal, anycompatible) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bloom_agg_step(internal, anycompatible) IS 'aggregate support: adds a key';
 
 CREATE AGGREGATE bloom_agg(key anycompatible) (
@@ -34,7 +34,7 @@ COMMENT ON AGGREGATE bloom_agg(anycompatible) IS 'a filter of the keys, sized to
 
 CREATE FUNCTION bloom_agg_step(internal, anycompatible, double precision) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bloom_agg_step(internal, anycompatible, double precision) IS
 	'aggregate support: adds a key';
 
@@ -49,7 +49,7 @@ COMMENT ON AGGREGATE bloom_agg(anycompatible, double precision) IS
 CREATE FUNCTION bloom_agg_step(internal, anycompatible, double precision, double precision)
 	RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bloom_agg_step(internal, anycompatible, double precision, double precision) IS
 	'aggregate support: adds a key';
 
@@ -64,7 +64,7 @@ COMMENT ON AGGREGATE bloom_agg(anycompatible, double precision, double precision
 CREATE FUNCTION bloom_agg_step(internal, anycompatible, double precision, double precision, text)
 	RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bloom_agg_step(internal, anycompatible, double precision, double precision, text) IS
 	'aggregate support: adds a key';
 
@@ -85,11 +85,11 @@ COMMENT ON FUNCTION bloom_fold_serialize(internal) IS 'aggregate support: serial
 
 CREATE FUNCTION bloom_or_step(internal, bloom) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_or_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bloom_or_step(internal, bloom) IS 'aggregate support: unites';
 
 CREATE FUNCTION bloom_or_combine(internal, internal) RETURNS internal
-	AS 'MODULE_PATHNAME', 'bb_sql_bloom_or_step'
+	AS 'MODULE_PATHNAME', 'bb_sql_bloom_or_combine'
 	LANGUAGE C IMMUTABLE PARALLEL SAFE;
 COMMENT ON FUNCTION bloom_or_combine(internal, internal) IS 'aggregate support: combines';
 
@@ -107,7 +107,7 @@ COMMENT ON AGGREGATE bloom_or_agg(bloom) IS 'holds every key that is in any of t
 
 CREATE FUNCTION bloom_and_step(internal, bloom) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_bloom_and_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION bloom_and_step(internal, bloom) IS 'aggregate support: intersects';
 
 CREATE FUNCTION bloom_and_combine(internal, internal) RETURNS internal

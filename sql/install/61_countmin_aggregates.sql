@@ -28,7 +28,7 @@ COMMENT ON FUNCTION countmin_agg_final(internal) IS
 
 CREATE FUNCTION countmin_agg_step(internal, anycompatible) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_countmin_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION countmin_agg_step(internal, anycompatible) IS 'aggregate support: counts a key';
 
 CREATE AGGREGATE countmin_agg(key anycompatible) (
@@ -40,7 +40,7 @@ COMMENT ON AGGREGATE countmin_agg(anycompatible) IS 'a sketch of how often each 
 
 CREATE FUNCTION countmin_agg_step(internal, anycompatible, bigint) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_countmin_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION countmin_agg_step(internal, anycompatible, bigint) IS
 	'aggregate support: counts a key';
 
@@ -55,7 +55,7 @@ CREATE FUNCTION countmin_agg_step(
 	internal, anycompatible, bigint, double precision, double precision
 ) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_countmin_agg_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION countmin_agg_step(internal, anycompatible, bigint, double precision, double precision) IS
 	'aggregate support: counts a key';
 
@@ -71,7 +71,7 @@ COMMENT ON AGGREGATE countmin_agg(anycompatible, bigint, double precision, doubl
 
 CREATE FUNCTION countmin_sum_step(internal, countmin) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_countmin_sum_step'
-	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+	LANGUAGE C IMMUTABLE PARALLEL SAFE SUPPORT bitbloom_aggregate_support;
 COMMENT ON FUNCTION countmin_sum_step(internal, countmin) IS 'aggregate support: merges';
 
 CREATE AGGREGATE countmin_sum_agg(sketch countmin) (

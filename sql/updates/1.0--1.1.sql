@@ -2,3 +2,6 @@
 
 \echo Use "ALTER EXTENSION bitbloom UPDATE" to load this file. \quit
 
+-- ALTER TYPE cannot set this.
+UPDATE pg_catalog.pg_type SET typispreferred = true WHERE oid OPERATOR(pg_catalog.=) 'bitmap'::pg_catalog.regtype;
+

@@ -35,6 +35,9 @@ bb_input_of(const Plan *plan)
 const Aggref *
 bb_aggregate_call(FunctionCallInfo fcinfo)
 {
+	if (bb_aggregate_is_detached(fcinfo))
+		return (const Aggref *) fcinfo->context;
+
 	const Aggref *call = AggGetAggref(fcinfo);
 
 	if (call == NULL || !DO_AGGSPLIT_COMBINE(call->aggsplit))
@@ -53,18 +56,34 @@ bb_aggregate_call(FunctionCallInfo fcinfo)
 static bool
 depends_on_row(Node *node, void *unused)
 {
-	return node != NULL && (IsA(node, Var) || IsA(node, SubPlan) || IsA(node, Aggref) ||
-							expression_tree_walker(node, depends_on_row, NULL));
+	return node != NULL &&
+		   (IsA(node, Var) || IsA(node, SubPlan) || IsA(node, SubLink) || IsA(node, Aggref) ||
+			expression_tree_walker(node, depends_on_row, NULL));
+}
+
+bool
+bb_is_constant_argument(Expr *argument)
+{
+	return !depends_on_row((Node *) argument, NULL) &&
+		   !contain_volatile_functions((Node *) argument);
 }
 
 bool
 bb_aggregate_constant(FunctionCallInfo fcinfo, const Aggref *call, int number, NullableDatum *value)
 {
-	ExprContext *context = ((PlanState *) fcinfo->context)->ps_ExprContext;
 	Expr *argument = list_nth_node(TargetEntry, call->args, number)->expr;
 
-	if (depends_on_row((Node *) argument, NULL) || contain_volatile_functions((Node *) argument))
+	if (!bb_is_constant_argument(argument))
 		return false;
+	if (IsA(argument, Const))
+	{
+		*value =
+			(NullableDatum){((Const *) argument)->constvalue, ((Const *) argument)->constisnull};
+		return true;
+	}
+
+	ExprContext *context = ((PlanState *) fcinfo->context)->ps_ExprContext;
+
 	value->value = ExecEvalExpr(ExecInitExprWithParams(argument, context->ecxt_param_list_info),
 								context, &value->isnull);
 	return true;
@@ -78,7 +97,7 @@ bb_aggregate_parameters(FunctionCallInfo fcinfo, int first)
 	if (call == NULL)
 		return NULL;
 
-	int count = list_length(call->aggargtypes) + 1;
+	int count = list_length(call->args) + 1;
 	FunctionCallInfo step = palloc0(SizeForFunctionCallInfo(count));
 
 	step->nargs = (short) count;
@@ -86,6 +105,16 @@ bb_aggregate_parameters(FunctionCallInfo fcinfo, int first)
 		if (!bb_aggregate_constant(fcinfo, call, i - 1, &step->args[i]))
 			return NULL;
 	return step;
+}
+
+BbSaved
+bb_saved_state_arg(FunctionCallInfo fcinfo)
+{
+	const Aggref *call = AggGetAggref(fcinfo);
+	const char *bytes = PG_GETARG_POINTER(1);
+
+	return (BbSaved){(const uint8_t *) VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes),
+					 call == NULL || !DO_AGGSPLIT_DESERIALIZE(call->aggsplit)};
 }
 
 bytea *

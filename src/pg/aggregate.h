@@ -6,15 +6,29 @@
 
 #include "nodes/plannodes.h"
 
+#include "core/base/saved.h"
+
+/*
+ * An Aggref as the context, which the server never passes, means that the state is being finished
+ * outside any plan node: in the current memory, and with that call's constants.
+ */
+static inline bool
+bb_aggregate_is_detached(FunctionCallInfo fcinfo)
+{
+	return fcinfo->context != NULL && IsA(fcinfo->context, Aggref);
+}
+
 /* The memory that the aggregate's state lives in. */
 static inline MemoryContext
 bb_aggregate_memory(FunctionCallInfo fcinfo)
 {
 	MemoryContext memory;
 
-	if (!AggCheckCallContext(fcinfo, &memory))
+	if (AggCheckCallContext(fcinfo, &memory))
+		return memory;
+	if (!bb_aggregate_is_detached(fcinfo))
 		elog(ERROR, "aggregate support function called outside an aggregate");
-	return memory;
+	return CurrentMemoryContext;
 }
 
 /* The state in the given argument; NULL before the first row. */
@@ -32,12 +46,8 @@ bb_aggregate_return(FunctionCallInfo fcinfo, void *state)
 	return PointerGetDatum(state);
 }
 
-/* For a combine function: the bytes of the worker's state, or NULL if it had no rows. */
-static inline const uint8_t *
-bb_saved_state_arg(FunctionCallInfo fcinfo)
-{
-	return PG_ARGISNULL(1) ? NULL : (const uint8_t *) VARDATA_ANY(PG_GETARG_POINTER(1));
-}
+/* For a combine function: the other state, which must not be null. */
+extern BbSaved bb_saved_state_arg(FunctionCallInfo fcinfo);
 
 /*
  * For a final function: the aggregate's call as it was written, which a parallel plan keeps only in
@@ -47,6 +57,9 @@ extern const Aggref *bb_aggregate_call(FunctionCallInfo fcinfo);
 
 /* The node that its OUTER_VAR refers to; of several, the first. NULL if there is none. */
 extern const Plan *bb_input_of(const Plan *plan);
+
+/* Whether an aggregate's argument is the same for any row. */
+extern bool bb_is_constant_argument(Expr *argument);
 
 /* The value of one of that call's arguments, from 0. False unless it is the same for any row. */
 extern bool bb_aggregate_constant(FunctionCallInfo fcinfo, const Aggref *call, int number,

@@ -4,6 +4,7 @@
 #include "utils/guc.h"
 
 #include "core/simd/level.h"
+#include "pg/citus/citus.h"
 #include "pg/storage/cache.h"
 #include "pg/join/join.h"
 #include "pg/planning.h"
@@ -23,5 +24,6 @@ _PG_init(void)
 	bb_run_init();
 	bb_scan_init();
 	bb_join_init();
+	bb_citus_init();
 	MarkGUCPrefixReserved("bitbloom");
 }

@@ -3,9 +3,9 @@ SELECT same('the filter keeps up', 'SELECT url FROM crawled, crawled_filter WHER
 SELECT same('unseen articles', 'TABLE recommendations',
             $$VALUES (1, 'toast'), (2, 'intro'), (2, 'joins'), (2, 'vacuum'), (2, 'toast')$$);
 UPDATE recent_alerts SET seen = bloom_rotate(seen, 3);
-SELECT same('within the window', $$SELECT first_in_window('disk full')$$, 'SELECT false');
+SELECT same('before it expires', $$SELECT is_new_alert('disk full')$$, 'SELECT false');
 UPDATE recent_alerts SET seen = bloom_rotate(seen, 3);
-SELECT same('past the window', $$SELECT first_in_window('disk full')$$, 'SELECT true');
+SELECT same('after it expires', $$SELECT is_new_alert('disk full')$$, 'SELECT true');
 SELECT same('unique visitors',
             'SELECT abs(about / (SELECT count(DISTINCT visitor)::float FROM hits) - 1) < 0.02 FROM monthly_visitors',
             'SELECT true');

@@ -255,7 +255,11 @@ TEST(folds_and_their_merging)
 		uint8_t *saved = bb_alloc(size);
 
 		CHECK(bb_fold_save(&worker, saved) == size);
-		CHECK(bb_fold_absorb(&fold, saved) == size);
+
+		BbSaved reading = {saved, size, true};
+
+		bb_fold_absorb(&fold, &reading);
+		CHECK(reading.left == 0);
 		for (int64_t id = 0; id < UNIVERSE; id++)
 			if (k > 0				? tallies[id] >= k
 				: fold.op == BB_XOR ? tallies[id] % 2

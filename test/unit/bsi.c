@@ -143,7 +143,7 @@ TEST(bsi_sums_pairs_in_any_order_and_between_workers)
 		uint8_t *saved = bb_alloc(bb_sum_saved_size(&sums[1]));
 
 		bb_sum_save(&sums[1], saved);
-		bb_sum_absorb(&sums[0], saved);
+		bb_sum_absorb(&sums[0], &(BbSaved){saved, bb_sum_saved_size(&sums[1]), true});
 		CHECK(map_matches(&map, 0, bb_sum_finish(&sums[0])));
 		test_host_reset();
 	}

@@ -14,9 +14,9 @@ absorb(BbBuilder *builder, uint64_t first, uint64_t end)
 	bb_builder_settle(&worker);
 
 	BbBuffer packed = bb_builder_pack(&worker);
-	BbSource source = bb_buffer_source(&packed);
+	BbPackedBuilder read = bb_builder_unpack(&(BbSaved){packed.data, packed.size, true});
 
-	bb_builder_absorb(builder, &source);
+	bb_builder_absorb(builder, &read);
 	bb_builder_free(&worker);
 	bb_buffer_free(&packed);
 }

@@ -19,7 +19,11 @@ bb_envelope_check(const uint8_t *head, size_t size, char letter, uint8_t latest,
 {
 	if (size < 2 || head[0] != (uint8_t) letter)
 		bb_fail(BB_BAD_BYTES, "bytes are not in the binary form of this type",
-				"Read other systems' bytes with bitmap_import or bloom_from_guava.",
+				strcmp(type_name, "bitmap") != 0
+					? "Read other systems' bytes with bitmap_import or bloom_from_guava."
+					: "Read other systems' bytes with bitmap_import. For pg_roaringbitmap's COPY "
+					  "text, copy into a bytea column, and convert that with bitmap_import(column, "
+					  "'roaring_int32'), or 'roaring64'.",
 				"They do not start as a %s value does.", type_name);
 	if (head[1] == 0 || head[1] > latest)
 		bb_fail(BB_BAD_BYTES, "unknown format version",

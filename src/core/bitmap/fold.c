@@ -453,20 +453,18 @@ bb_fold_save(const BbFold *fold, uint8_t *out)
 	return at;
 }
 
-size_t
-bb_fold_absorb(BbFold *fold, const uint8_t *saved)
+void
+bb_fold_absorb(BbFold *fold, BbSaved *saved)
 {
-	size_t at = 1;
-
-	for (uint32_t i = 0; i < saved[0]; i++)
+	for (uint32_t left = *bb_saved_take(saved, 1); left > 0; left--)
 	{
-		BbSource bitmap = {.data = saved + at + 5, .size = bb_load32(saved + at + 1)};
+		const uint8_t *part = bb_saved_take(saved, 5);
+		BbSource bitmap = bb_saved_value(saved, bb_load32(part + 1), bb_bitmap_validate);
 
-		if (saved[at] == 0)
+		bb_saved_require(part[0] <= top_level(fold));
+		if (part[0] == 0)
 			bb_fold_add(fold, &bitmap);
 		else
-			add_part(fold, owned_part(bb_buffer_copy(&bitmap), saved[at]));
-		at += 5 + bitmap.size;
+			add_part(fold, owned_part(bb_buffer_copy(&bitmap), part[0]));
 	}
-	return at;
 }

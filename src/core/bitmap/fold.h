@@ -11,6 +11,7 @@
 #ifndef BB_FOLD_H
 #define BB_FOLD_H
 
+#include "core/base/saved.h"
 #include "core/bitmap/expression.h"
 
 typedef struct BbPart
@@ -86,11 +87,11 @@ extern uint64_t bb_fold_count(BbFold *fold);
 extern BbBuffer bb_fold_finish(BbFold *fold);
 
 /*
- * Write a compact fold's contents, for one of its kind to absorb. Each gives the number of bytes,
+ * Write a compact fold's contents, for one of its kind to absorb. Both give the number of bytes,
  * which can pass the limit on a value, since a fold that counts holds several.
  */
 extern size_t bb_fold_saved_size(const BbFold *fold);
 extern size_t bb_fold_save(const BbFold *fold, uint8_t *out);
-extern size_t bb_fold_absorb(BbFold *fold, const uint8_t *saved);
+extern void bb_fold_absorb(BbFold *fold, BbSaved *saved);
 
 #endif

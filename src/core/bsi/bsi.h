@@ -17,6 +17,7 @@ typedef __uint128_t BbUnsignedWide __attribute__((aligned(8)));
 /* validate.c */
 
 extern void bb_bsi_validate(const uint8_t *bytes, size_t size);
+extern void bb_bsi_validate_wide(const uint8_t *bytes, size_t size); /* takes partial sums too */
 
 /* parse.c */
 

@@ -338,21 +338,25 @@ bb_sum_save(const BbSum *sum, uint8_t *out)
 }
 
 void
-bb_sum_absorb(BbSum *sum, const uint8_t *bytes)
+bb_sum_absorb(BbSum *sum, BbSaved *bytes)
 {
 	Saved saved;
 
-	memcpy(&saved, bytes, sizeof(saved));
-	bytes += sizeof(saved);
+	memcpy(&saved, bb_saved_take(bytes, sizeof(saved)), sizeof(saved));
+	bb_saved_require(saved.scale <= BB_MAX_SCALE);
 	bb_sum_scale_up(sum, saved.scale);
 	note_extremes(sum, saved.least, saved.most, saved.scale);
-	for (size_t i = 0; i < saved.count; i++, bytes += 2 * sizeof(int64_t))
-		bb_sum_add_pair(sum, (int64_t) bb_load64(bytes),
-						(BbDecimal){(int64_t) bb_load64(bytes + sizeof(int64_t)), saved.scale});
+	for (size_t i = 0; i < saved.count; i++)
+	{
+		const uint8_t *pair = bb_saved_take(bytes, 2 * sizeof(int64_t));
+
+		bb_sum_add_pair(sum, (int64_t) bb_load64(pair),
+						(BbDecimal){(int64_t) bb_load64(pair + sizeof(int64_t)), saved.scale});
+	}
 	if (saved.part_size == 0)
 		return;
 
-	BbSource map = {.data = bytes, .size = saved.part_size};
+	BbSource map = bb_saved_value(bytes, saved.part_size, bb_bsi_validate_wide);
 	BbUnsignedWide factor = (BbUnsignedWide) bb_power_of_ten(sum->scale - saved.scale);
 
 	add_part(sum, (BbSumPart){{map, factor, false}, count_of(&map), false});

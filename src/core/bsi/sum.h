@@ -12,6 +12,7 @@
 #ifndef BB_BSI_SUM_H
 #define BB_BSI_SUM_H
 
+#include "core/base/saved.h"
 #include "core/bsi/add.h"
 #include "core/bsi/decimal.h"
 
@@ -81,7 +82,7 @@ extern BbBuffer bb_sum_finish(BbSum *sum);
 /* Write a compact sum's contents, for another to absorb. */
 extern size_t bb_sum_saved_size(const BbSum *sum);
 extern void bb_sum_save(const BbSum *sum, uint8_t *out);
-extern void bb_sum_absorb(BbSum *sum, const uint8_t *bytes);
+extern void bb_sum_absorb(BbSum *sum, BbSaved *bytes);
 
 extern BbBuffer bb_bsi_combine(const BbSource *a, const BbSource *b, bool subtract);
 

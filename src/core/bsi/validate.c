@@ -47,14 +47,14 @@ check_tail(BbBsi *bsi)
 }
 
 void
-bb_bsi_validate(const uint8_t *bytes, size_t size)
+bb_bsi_validate_wide(const uint8_t *bytes, size_t size)
 {
 	BbSource source = {.data = bytes, .size = size};
 	BbBsi bsi;
 
 	bb_envelope_check(bytes, size, BB_BSI_LETTER, BB_FORMAT_VERSION, "bsi");
 	bb_envelope_verify(bytes, size, "bsi");
-	bb_bsi_open(&bsi, &source);
+	bb_bsi_open_wide(&bsi, &source);
 	bb_bitmap_validate(bsi.ids.source.data, bsi.ids.source.size);
 
 	uint32_t stripes_width = bsi.count >= BB_STRIPE_POSITIONS ? check_stripes(&bsi) : 0;
@@ -63,4 +63,12 @@ bb_bsi_validate(const uint8_t *bytes, size_t size)
 	if (bsi.width != BB_MAX(stripes_width, tail_width) || (bsi.count == 0 && bsi.scale != 0))
 		bb_bad_slices();
 	bb_bsi_close(&bsi);
+}
+
+void
+bb_bsi_validate(const uint8_t *bytes, size_t size)
+{
+	bb_bsi_validate_wide(bytes, size);
+	if (bb_bsi_is_wide(&(BbSource){.data = bytes, .size = size}))
+		bb_bad_slices();
 }

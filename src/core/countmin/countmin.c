@@ -62,6 +62,24 @@ bb_countmin_free(BbCountmin *sketch)
 	*sketch = (BbCountmin){0};
 }
 
+static BbCountmin
+sketch_of(const Header *header)
+{
+	BbCountmin sketch = {.key_type = header->key_type,
+						 .width = header->width,
+						 .depth = header->depth,
+						 .total = header->total};
+	bool has_keys = bb_key_type_is_set(&sketch.key_type);
+
+	if ((sketch.width == 0) != (sketch.depth == 0) || sketch.depth > MOST_DEPTH)
+		bb_malformed(TYPE_NAME, "The shape is impossible.");
+	if (!bb_key_type_is_valid(&sketch.key_type) || sketch.key_type.letters[0] == BB_FAMILY_INT32)
+		bb_malformed(TYPE_NAME, "The key type is unknown.");
+	if (sketch.total < 0 || (sketch.total > 0 && !has_keys) || (sketch.depth == 0 && has_keys))
+		bb_malformed(TYPE_NAME, "The total, the key type and the shape do not agree.");
+	return sketch;
+}
+
 BbCountmin
 bb_countmin_open(BbWindow *window)
 {
@@ -74,19 +92,10 @@ bb_countmin_open(BbWindow *window)
 		bb_malformed(TYPE_NAME, "The header is cut short.");
 	memcpy(&header, head, sizeof(header));
 
-	BbCountmin sketch = {.key_type = header.key_type,
-						 .width = header.width,
-						 .depth = header.depth,
-						 .total = header.total};
-	bool has_keys = bb_key_type_is_set(&sketch.key_type);
+	BbCountmin sketch = sketch_of(&header);
 
-	if ((sketch.width == 0) != (sketch.depth == 0) || sketch.depth > MOST_DEPTH ||
-		size != sizeof(header) + counter_count(&sketch) * sizeof(uint64_t))
+	if (size != sizeof(header) + bb_countmin_size(&sketch))
 		bb_malformed(TYPE_NAME, "The shape does not match the value's size.");
-	if (!bb_key_type_is_valid(&sketch.key_type) || sketch.key_type.letters[0] == BB_FAMILY_INT32)
-		bb_malformed(TYPE_NAME, "The key type is unknown.");
-	if (sketch.total < 0 || (sketch.total > 0 && !has_keys) || (sketch.depth == 0 && has_keys))
-		bb_malformed(TYPE_NAME, "The total, the key type and the shape do not agree.");
 	return sketch;
 }
 
@@ -304,40 +313,51 @@ bb_countmin_write(const BbCountmin *sketch)
 }
 
 /* With no counters it is a zero, where a value has its letter; then the struct and its slots. */
+/* A value; or else a header that has no letter, and the slots. */
 BbBuffer
 bb_countmin_pack(const BbCountmin *sketch)
 {
+	Header header = {
+		.depth = (uint16_t) sketch->depth, .width = sketch->width, .key_type = sketch->key_type};
 	BbBuffer packed = {0};
 
 	if (sketch->slots == 0)
 		return bb_countmin_write(sketch);
-	bb_buffer_append(&packed, "", 1);
-	bb_buffer_append(&packed, sketch, sizeof(*sketch));
+	bb_buffer_append(&packed, &header, sizeof(header));
 	bb_buffer_append(&packed, sketch->waiting, sketch->slots * sizeof(BbWeighted));
 	return packed;
 }
 
 void
-bb_countmin_absorb_packed(BbCountmin *sketch, const BbSource *packed)
+bb_countmin_absorb_packed(BbCountmin *sketch, BbSaved *packed)
 {
-	const uint8_t *slot = packed->data + 1 + sizeof(BbCountmin);
-	BbCountmin other;
-
-	if (packed->data[0] == LETTER)
+	if (packed->left > 0 && packed->at[0] == LETTER)
 	{
-		bb_countmin_absorb(sketch, packed);
+		BbSource value = bb_saved_value(packed, packed->left, bb_countmin_validate);
+
+		bb_countmin_absorb(sketch, &value);
 		return;
 	}
-	memcpy(&other, packed->data + 1, sizeof(other));
+
+	Header header;
+
+	memcpy(&header, bb_saved_take(packed, sizeof(header)), sizeof(header));
+
+	BbCountmin other = sketch_of(&header);
+	size_t slots = packed->left / sizeof(BbWeighted);
+	const uint8_t *slot = bb_saved_take(packed, slots * sizeof(BbWeighted));
+
+	bb_saved_require(bb_key_type_is_set(&other.key_type));
+	bb_check_value_size((double) (sizeof(header) + bb_countmin_size(&other)));
 	if (sketch->depth == 0)
 		*sketch = (BbCountmin){.width = other.width, .depth = other.depth};
 	check_alike(sketch, &other);
 
 	/* Slots are in order of hash, which would crowd one end of the table. A prime step mixes them.
 	 */
-	for (uint32_t i = 0; i < other.slots; i++)
+	for (size_t i = 0; i < slots; i++)
 	{
-		const uint8_t *key = slot + i * UINT64_C(2654435761) % other.slots * sizeof(BbWeighted);
+		const uint8_t *key = slot + i * UINT64_C(2654435761) % slots * sizeof(BbWeighted);
 
 		bb_pace(i);
 		bb_countmin_add(sketch, bb_load64(key), (int64_t) bb_load64(key + sizeof(uint64_t)));

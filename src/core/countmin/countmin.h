@@ -9,6 +9,7 @@
 #define BB_COUNTMIN_H
 
 #include "core/base/buffer.h"
+#include "core/base/saved.h"
 #include "core/key/key_type.h"
 #include "core/base/window.h"
 
@@ -59,7 +60,7 @@ extern BbBuffer bb_countmin_write(const BbCountmin *sketch);
 
 /* The same for another process of this program, which need not be sent counters that are all 0. */
 extern BbBuffer bb_countmin_pack(const BbCountmin *sketch);
-extern void bb_countmin_absorb_packed(BbCountmin *sketch, const BbSource *packed);
+extern void bb_countmin_absorb_packed(BbCountmin *sketch, BbSaved *packed);
 
 BB_INLINE size_t
 bb_countmin_size(const BbCountmin *sketch)

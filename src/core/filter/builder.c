@@ -381,22 +381,38 @@ bb_builder_pack(BbBuilder *builder)
 	return packing.bytes;
 }
 
-static Packed
-read_packed(const BbSource *packed)
+BbPackedBuilder
+bb_builder_unpack(BbSaved *saved)
 {
 	Packed header;
 
-	bb_source_read(packed, 0, sizeof(header), (uint8_t *) &header);
-	return header;
-}
+	memcpy(&header, bb_saved_take(saved, sizeof(header)), sizeof(header));
 
-void
-bb_builder_peek(const BbSource *packed, BbRecipe *recipe, BbKeyType *key_type)
-{
-	Packed header = read_packed(packed);
+	BbPackedBuilder packed = {
+		.recipe = {bb_kind_of_code((uint8_t) header.kind), header.capacity, header.fpp},
+		.key_type = header.key_type,
+		.has_filter = header.has_filter != 0};
+	const BbRecipe *recipe = &packed.recipe;
 
-	*recipe = (BbRecipe){bb_kind_of_code((uint8_t) header.kind), header.capacity, header.fpp};
-	*key_type = header.key_type;
+	bb_saved_require(recipe->kind != NULL && recipe->capacity <= UINT32_MAX &&
+					 recipe->fpp >= BB_LEAST_FPP && recipe->fpp <= BB_MOST_FPP);
+	bb_saved_require(bb_key_type_is_valid(&packed.key_type) &&
+					 bb_key_type_is_set(&packed.key_type) &&
+					 packed.key_type.letters[0] != BB_FAMILY_INT32);
+	if (!packed.has_filter)
+	{
+		packed.rest = (BbSource){.data = saved->at, .size = saved->left};
+		bb_saved_require(saved->left > 0 && saved->left % bb_hash_size(recipe->kind) == 0);
+		return packed;
+	}
+	packed.rest = bb_saved_value(saved, saved->left, bb_filter_validate);
+
+	BbFilter filter = bb_filter_header(&packed.rest);
+
+	bb_saved_require(gives_way_to_table(recipe) && filter.recipe.kind == recipe->kind &&
+					 bb_key_type_equal(&filter.key_type, &packed.key_type));
+	bb_filter_free(&filter);
+	return packed;
 }
 
 static void
@@ -414,17 +430,16 @@ absorb_filter(BbBuilder *builder, const BbSource *value)
 }
 
 void
-bb_builder_absorb(BbBuilder *builder, const BbSource *packed)
+bb_builder_absorb(BbBuilder *builder, const BbPackedBuilder *packed)
 {
-	bool has_filter = read_packed(packed).has_filter;
-	BbSource rest = {.data = packed->data + sizeof(Packed), .size = packed->size - sizeof(Packed)};
+	BbSource rest = packed->rest;
 	size_t words = builder->recipe.kind->hash_words;
 	size_t hash_size = words * sizeof(uint64_t);
 
-	BB_ASSERT(read_packed(packed).kind == builder->recipe.kind->code &&
-			  read_packed(packed).capacity == builder->recipe.capacity &&
-			  read_packed(packed).fpp == builder->recipe.fpp);
-	if (has_filter)
+	BB_ASSERT(packed->recipe.kind == builder->recipe.kind &&
+			  packed->recipe.capacity == builder->recipe.capacity &&
+			  packed->recipe.fpp == builder->recipe.fpp);
+	if (packed->has_filter)
 	{
 		absorb_filter(builder, &rest);
 		return;

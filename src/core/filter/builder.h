@@ -12,6 +12,7 @@
 #ifndef BB_FILTER_BUILDER_H
 #define BB_FILTER_BUILDER_H
 
+#include "core/base/saved.h"
 #include "core/filter/distinct.h"
 #include "core/filter/filter.h"
 
@@ -33,6 +34,14 @@ typedef struct BbBuilder
 	BbFilter *filter;
 	uint64_t first_words[BB_BUILDER_FIRST_WORDS];
 } BbBuilder;
+
+typedef struct BbPackedBuilder
+{
+	BbRecipe recipe;
+	BbKeyType key_type;
+	bool has_filter;
+	BbSource rest; /* that filter, or else hashes */
+} BbPackedBuilder;
 
 /* BB_PAST_LIMIT at once, if the recipe's capacity is too much for one value. */
 extern void bb_builder_init(BbBuilder *builder, const BbRecipe *recipe);
@@ -67,9 +76,9 @@ extern BbBuffer bb_builder_finish(BbBuilder *builder);
 
 /* The state, for another process of the same program. It may be too large for a value. */
 extern BbBuffer bb_builder_pack(BbBuilder *builder);
-extern void bb_builder_peek(const BbSource *packed, BbRecipe *recipe, BbKeyType *key_type);
+extern BbPackedBuilder bb_builder_unpack(BbSaved *saved);
 
 /* Add the keys of a packed builder that has the same recipe and key type. */
-extern void bb_builder_absorb(BbBuilder *builder, const BbSource *packed);
+extern void bb_builder_absorb(BbBuilder *builder, const BbPackedBuilder *packed);
 
 #endif

@@ -302,6 +302,20 @@ bb_filter_check_intersect(const BbFilter *a, const BbFilter *b)
 			   "Build them with enough capacity, or test the key against both filters.", a, b);
 }
 
+void
+bb_filter_check_gathered(const BbFilter *gathered)
+{
+	for (uint32_t i = 0; i < gathered->layer_count; i++)
+	{
+		BbFilter one = *gathered;
+
+		one.layers += i;
+		one.layer_count = 1;
+		bb_filter_check_intersect(&one, &one);
+		check_shapes_meet(gathered, &one);
+	}
+}
+
 static uint32_t
 operand_keys(const BbKind *kind, const BbLayer *layer)
 {

@@ -1,6 +1,6 @@
 /*
  * A filter is a list of layers of one kind, and holds a key if any of them does. Growth, unions and
- * the generations of a window all add layers. docs/format-filters.md has the binary form.
+ * the generations of a rotation all add layers. docs/format-filters.md has the binary form.
  *
  * A filter is either opened, with its tables left in the value, or has tables of its own.
  */
@@ -135,5 +135,8 @@ extern void bb_filter_collapse(BbFilter *gathered);
 
 /* Fail unless both can be operands of an intersection. */
 extern void bb_filter_check_intersect(const BbFilter *a, const BbFilter *b);
+
+/* Fail unless bb_filter_intersect could have gathered its layers. */
+extern void bb_filter_check_gathered(const BbFilter *gathered);
 
 #endif

@@ -6,7 +6,7 @@
 /* Below this, a double holds every count exactly, and a bigint every size in bits. */
 #define MOST_CAPACITY 1e15
 
-/* Late layers of deep windows could ask for less, but 64-bit hashes cannot give it. */
+/* Late layers of long rotations could ask for less, but 64-bit hashes cannot give it. */
 #define LEAST_RATE 1e-18
 
 /* A plan's size is not quite monotone in its rate, so the search first goes by steps this large. */

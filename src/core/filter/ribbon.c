@@ -5,10 +5,10 @@
  * lack the last word, which gives rates between the powers of two.
  *
  * One long ribbon of this width needs over 10% of spare slots, because starts bunch up by chance.
- * Here hashes are cut into segments, and a directory gives each a range of starts in proportion to
- * its keys, and a seed. Bunching then cannot build up, and a failure costs one segment another try.
+ * Here hashes are cut into sections, and a directory gives each a range of starts in proportion to
+ * its keys, and a seed. Bunching then cannot build up, and a failure costs one section another try.
  *
- * Equations reach from one segment into the next, but not from one group of segments into the next,
+ * Equations reach from one section into the next, but not from one group of sections into the next,
  * so a group is solved within the CPU's cache.
  */
 #include <math.h>
@@ -16,26 +16,26 @@
 #include "core/filter/batch.h"
 
 #define BAND 64
-#define SEGMENT_BLOCKS 12
-#define GROUP_SEGMENTS 128
+#define SECTION_BLOCKS 12
+#define GROUP_SECTIONS 128
 #define MOST_WIDTH 60
 
-/* A directory entry is the segment's first slot, in 4 bytes, and its seed. */
+/* A directory entry is the section's first slot, in 4 bytes, and its seed. */
 #define ENTRY_SIZE 5
 #define SEEDS 256
 
 /* One slot is spare for this many keys. Fewer spare slots make the build slower. */
 #define KEYS_PER_SPARE 64
 
-/* A segment that takes more of the next one's slots than this could leave it unsolvable. */
+/* A section that takes more of the next one's slots than this could leave it unsolvable. */
 #define MOST_OVERHANG 48
 
-typedef struct Segment
+typedef struct Section
 {
 	uint64_t first;
 	uint64_t starts;
 	uint32_t seed;
-} Segment;
+} Section;
 
 typedef struct Equation
 {
@@ -48,20 +48,20 @@ typedef struct Band
 {
 	uint64_t first; /* slot */
 	Equation *rows;
-	uint32_t *taken; /* the rows that the current segment has filled */
+	uint32_t *taken; /* the rows that the current section has filled */
 	uint64_t room;
 } Band;
 
 BB_INLINE uint64_t
-segment_count(const BbShape *shape)
+section_count(const BbShape *shape)
 {
-	return (shape->cells + SEGMENT_BLOCKS - 1) / SEGMENT_BLOCKS;
+	return (shape->cells + SECTION_BLOCKS - 1) / SECTION_BLOCKS;
 }
 
 static uint64_t
 group_count(const BbShape *shape)
 {
-	return (segment_count(shape) + GROUP_SEGMENTS - 1) / GROUP_SEGMENTS;
+	return (section_count(shape) + GROUP_SECTIONS - 1) / GROUP_SECTIONS;
 }
 
 static uint64_t
@@ -85,15 +85,15 @@ block_offset(const BbShape *shape, uint64_t block)
 }
 
 BB_INLINE size_t
-entry_offset(const BbShape *shape, uint64_t segment)
+entry_offset(const BbShape *shape, uint64_t section)
 {
-	return block_offset(shape, shape->cells) + segment * ENTRY_SIZE;
+	return block_offset(shape, shape->cells) + section * ENTRY_SIZE;
 }
 
 static uint64_t
 size(const BbShape *shape)
 {
-	return entry_offset(shape, segment_count(shape)) + 4;
+	return entry_offset(shape, section_count(shape)) + 4;
 }
 
 static BbShape
@@ -102,7 +102,7 @@ plan(const BbKind *kind, double keys, double rate)
 	rate = bb_rate_of_table(keys, rate);
 
 	uint64_t blocks = (uint64_t) ceil((keys + keys / KEYS_PER_SPARE + 1) / BAND);
-	BbShape shape = {.cells = blocks + blocks / (SEGMENT_BLOCKS * GROUP_SEGMENTS - 1) + 1,
+	BbShape shape = {.cells = blocks + blocks / (SECTION_BLOCKS * GROUP_SECTIONS - 1) + 1,
 					 .width = (uint32_t) fmin(ceil(-log2(rate)), MOST_WIDTH),
 					 .lines = 1};
 	double narrow_share = fmax(ldexp(rate, (int) shape.width) - 1, 0);
@@ -139,44 +139,44 @@ rate(const BbKind *kind, const BbLayer *layer)
 	return ldexp(1 + narrow_share, -(int) shape->width);
 }
 
-BB_INLINE Segment
-read_segment(const BbLayer *layer, BbWindow *window, uint64_t number)
+BB_INLINE Section
+read_section(const BbLayer *layer, BbWindow *window, uint64_t number)
 {
 	const uint8_t *entry =
 		bb_layer_read(layer, window, entry_offset(&layer->shape, number), ENTRY_SIZE + 4);
 	bool ends_group =
-		(number + 1) % GROUP_SEGMENTS == 0 || number + 1 == segment_count(&layer->shape);
+		(number + 1) % GROUP_SECTIONS == 0 || number + 1 == section_count(&layer->shape);
 	uint64_t first = bb_load32(entry);
 
-	return (Segment){first, bb_load32(entry + ENTRY_SIZE) - first - (ends_group ? BAND : 0),
+	return (Section){first, bb_load32(entry + ENTRY_SIZE) - first - (ends_group ? BAND : 0),
 					 entry[4]};
 }
 
 BB_INLINE uint64_t
-start_in(Segment segment, uint64_t hash)
+start_in(Section section, uint64_t hash)
 {
-	return segment.first + bb_hash_scale(bb_hash_draw(hash, 2 * segment.seed + 1), segment.starts);
+	return section.first + bb_hash_scale(bb_hash_draw(hash, 2 * section.seed + 1), section.starts);
 }
 
 BB_INLINE Equation
-equation_in(Segment segment, uint64_t hash)
+equation_in(Section section, uint64_t hash)
 {
-	return (Equation){bb_hash_draw(hash, 2 * segment.seed + 2) | 1, bb_hash_draw(hash, 0)};
+	return (Equation){bb_hash_draw(hash, 2 * section.seed + 2) | 1, bb_hash_draw(hash, 0)};
 }
 
 /* The limit matters only if the directory is damaged. */
 BB_INLINE uint64_t
-find_start(const BbLayer *layer, BbWindow *window, uint64_t hash, Segment *segment)
+find_start(const BbLayer *layer, BbWindow *window, uint64_t hash, Section *section)
 {
-	*segment = read_segment(layer, window, bb_hash_scale(hash, segment_count(&layer->shape)));
-	return BB_MIN(start_in(*segment, hash), places(&layer->shape) - BAND - 1);
+	*section = read_section(layer, window, bb_hash_scale(hash, section_count(&layer->shape)));
+	return BB_MIN(start_in(*section, hash), places(&layer->shape) - BAND - 1);
 }
 
 static inline void
 prefetch(const BbLayer *layer, BbHash hash)
 {
-	Segment segment;
-	uint64_t block = find_start(layer, NULL, hash.first, &segment) / BAND;
+	Section section;
+	uint64_t block = find_start(layer, NULL, hash.first, &section) / BAND;
 	size_t end = block_offset(&layer->shape, block + 2);
 
 	for (size_t at = block_offset(&layer->shape, block); at < end; at += 64)
@@ -187,9 +187,9 @@ prefetch(const BbLayer *layer, BbHash hash)
 static inline bool
 contains(const BbLayer *layer, BbWindow *window, BbHash hash)
 {
-	Segment segment;
-	uint64_t start = find_start(layer, window, hash.first, &segment);
-	Equation equation = equation_in(segment, hash.first);
+	Section section;
+	uint64_t start = find_start(layer, window, hash.first, &section);
+	Equation equation = equation_in(section, hash.first);
 	uint64_t in_first = equation.coefficients << start % BAND;
 	uint64_t in_second = equation.coefficients >> 1 >> (BAND - 1 - start % BAND);
 	size_t columns = layer->shape.width - (start / BAND < layer->shape.narrow);
@@ -215,53 +215,53 @@ is_consistent(const BbLayer *layer)
 {
 	const BbShape *shape = &layer->shape;
 
-	for (uint64_t number = 0; number < segment_count(shape); number++)
+	for (uint64_t number = 0; number < section_count(shape); number++)
 	{
 		bb_pace(number);
-		if (read_segment(layer, NULL, number).starts > places(shape))
+		if (read_section(layer, NULL, number).starts > places(shape))
 			return false;
 	}
 	return bb_load32(layer->data + entry_offset(shape, 0)) == 0 &&
-		   bb_load32(layer->data + entry_offset(shape, segment_count(shape))) ==
+		   bb_load32(layer->data + entry_offset(shape, section_count(shape))) ==
 			   places(shape) - 1 &&
 		   layer->filled == layer->keys;
 }
 
-/* Give each segment its slots. Unused capacity is spread evenly, as absent keys are. */
+/* Give each section its slots. Unused capacity is spread evenly, as absent keys are. */
 static void
 write_directory(BbLayer *layer, const uint64_t *hashes, size_t count)
 {
 	const BbShape *shape = &layer->shape;
-	uint64_t segments = segment_count(shape);
+	uint64_t sections = section_count(shape);
 	size_t before = 0;
 
-	for (uint64_t number = 0; number < segments; number++)
+	for (uint64_t number = 0; number < sections; number++)
 	{
-		uint64_t share = before + (layer->capacity - count) * number / segments;
+		uint64_t share = before + (layer->capacity - count) * number / sections;
 
 		bb_store32(layer->data + entry_offset(shape, number),
 				   (uint32_t) (share * start_count(shape) / layer->capacity +
-							   number / GROUP_SEGMENTS * BAND));
+							   number / GROUP_SECTIONS * BAND));
 		bb_check_cancel();
-		while (before < count && bb_hash_scale(hashes[before], segments) == number)
+		while (before < count && bb_hash_scale(hashes[before], sections) == number)
 			before++;
 	}
-	bb_store32(layer->data + entry_offset(shape, segments), (uint32_t) places(shape) - 1);
+	bb_store32(layer->data + entry_offset(shape, sections), (uint32_t) places(shape) - 1);
 }
 
-/* Add a segment's equations by Gaussian elimination. On failure the band is as it was. */
+/* Add a section's equations by Gaussian elimination. On failure the band is as it was. */
 static bool
-eliminate(Band *band, Segment segment, uint64_t print_mask, const uint64_t *hashes, size_t count)
+eliminate(Band *band, Section section, uint64_t print_mask, const uint64_t *hashes, size_t count)
 {
 	Equation *rows = band->rows;
-	uint64_t limit = segment.first + segment.starts + MOST_OVERHANG - band->first;
+	uint64_t limit = section.first + section.starts + MOST_OVERHANG - band->first;
 	size_t taken = 0;
 	size_t done = 0;
 
 	for (; done < count; done++)
 	{
-		uint64_t row = start_in(segment, hashes[done]) - band->first;
-		Equation equation = equation_in(segment, hashes[done]);
+		uint64_t row = start_in(section, hashes[done]) - band->first;
+		Equation equation = equation_in(section, hashes[done]);
 
 		bb_pace(done);
 		while (rows[row].coefficients != 0)
@@ -287,16 +287,16 @@ eliminate(Band *band, Segment segment, uint64_t print_mask, const uint64_t *hash
 }
 
 static void
-add_segment(BbLayer *layer, Band *band, uint64_t number, const uint64_t *hashes, size_t count)
+add_section(BbLayer *layer, Band *band, uint64_t number, const uint64_t *hashes, size_t count)
 {
-	Segment segment = read_segment(layer, NULL, number);
+	Section section = read_section(layer, NULL, number);
 
-	while (!eliminate(band, segment, (UINT64_C(1) << layer->shape.width) - 1, hashes, count))
-		if (++segment.seed == SEEDS)
+	while (!eliminate(band, section, (UINT64_C(1) << layer->shape.width) - 1, hashes, count))
+		if (++section.seed == SEEDS)
 			bb_fail(BB_PAST_LIMIT, "could not build the ribbon filter",
 					"Reseed the keys with ROW(salt, key).",
 					"%d seeds failed, which only keys chosen for their hashes can cause.", SEEDS);
-	layer->data[entry_offset(&layer->shape, number) + 4] = (uint8_t) segment.seed;
+	layer->data[entry_offset(&layer->shape, number) + 4] = (uint8_t) section.seed;
 }
 
 /*
@@ -326,9 +326,9 @@ substitute(BbLayer *layer, const Band *band, uint64_t end, uint64_t *restrict co
 	}
 }
 
-/* The first of the sorted hashes that is in the segment or a later one. */
+/* The first of the sorted hashes that is in the section or a later one. */
 static size_t
-first_hash_of(const BbShape *shape, uint64_t segment, const uint64_t *hashes, size_t count)
+first_hash_of(const BbShape *shape, uint64_t section, const uint64_t *hashes, size_t count)
 {
 	size_t low = 0;
 
@@ -336,7 +336,7 @@ first_hash_of(const BbShape *shape, uint64_t segment, const uint64_t *hashes, si
 	{
 		size_t middle = low + (count - low) / 2;
 
-		if (bb_hash_scale(hashes[middle], segment_count(shape)) < segment)
+		if (bb_hash_scale(hashes[middle], section_count(shape)) < section)
 			low = middle + 1;
 		else
 			count = middle;
@@ -379,16 +379,16 @@ build(BbLayer *layer, const uint64_t *hashes, size_t count)
 	layer->keys = layer->filled = count;
 	for (uint64_t group = group_count(shape); group-- > 0; end = band.first)
 	{
-		uint64_t number = group * GROUP_SEGMENTS;
-		uint64_t last = BB_MIN(number + GROUP_SEGMENTS, segment_count(shape));
+		uint64_t number = group * GROUP_SECTIONS;
+		uint64_t last = BB_MIN(number + GROUP_SECTIONS, section_count(shape));
 		size_t group_start = first_hash_of(shape, number, hashes, count);
 
 		bb_check_cancel();
-		clear_band(&band, read_segment(layer, NULL, number).first, end);
+		clear_band(&band, read_section(layer, NULL, number).first, end);
 		for (size_t at = group_start, length; number < last; number++, at += length)
 		{
 			length = first_hash_of(shape, number + 1, hashes + at, count - at);
-			add_segment(layer, &band, number, hashes + at, length);
+			add_section(layer, &band, number, hashes + at, length);
 		}
 		substitute(layer, &band, end, columns);
 		count = group_start;

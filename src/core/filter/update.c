@@ -241,10 +241,10 @@ bb_filter_rotate(BbFilter *filter, int64_t keep)
 	uint32_t kept = 0;
 
 	if (keep < 1)
-		bb_fail(BB_BAD_PARAMETER, "a window must keep at least one generation",
+		bb_fail(BB_BAD_PARAMETER, "a rotation must keep at least one generation",
 				"Count the new generation too.", "The number to keep is %" PRId64 ".", keep);
 	if (keep > BB_MOST_LAYERS)
-		bb_fail(BB_PAST_LIMIT, "window would have too many generations", "Rotate less often.",
+		bb_fail(BB_PAST_LIMIT, "filter would have too many generations", "Rotate less often.",
 				"The number to keep is %" PRId64 ", and the limit is %d.", keep, BB_MOST_LAYERS);
 	if (recipe->kind == NULL)
 		return;

@@ -8,7 +8,7 @@
 extern const char *bb_our_schema(void);
 
 /* Run a command as the current user. Names in it must be quoted. */
-extern void bb_run_ddl(const char *format, ...) pg_attribute_printf(1, 2);
+extern void bb_run_ddl(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /*
  * Give the tables their triggers. Where that mends one, the sources over it have missed changes and

@@ -26,6 +26,7 @@
 
 #include "pg/audience/keys.h"
 #include "pg/catalog.h"
+#include "pg/citus/citus.h"
 #include "pg/planner/calls.h"
 
 const char *const bb_trigger_names[] = {BB_STATEMENT_TRIGGER, BB_TRUNCATE_TRIGGER, BB_ROW_TRIGGER};
@@ -519,6 +520,10 @@ bb_table_fault(Oid table, char persistence)
 {
 	char kind = get_rel_relkind(table);
 
+	if (bb_citus_manages(table))
+		return psprintf(
+			"Citus keeps the rows of \"%s\" in shards, whose changes tracking cannot see.",
+			get_rel_name(table));
 	if (kind == RELKIND_PARTITIONED_TABLE)
 		return NULL;
 	if (kind != RELKIND_RELATION || bb_class_of(table).relam != HEAP_TABLE_AM_OID)

@@ -145,18 +145,24 @@ Datum
 bb_sql_bitmap_fold_combine(PG_FUNCTION_ARGS)
 {
 	BbFold *fold = bb_aggregate_state(fcinfo, 0);
-	const uint8_t *saved = bb_saved_state_arg(fcinfo);
 
-	if (saved == NULL)
+	if (PG_ARGISNULL(1))
 		return bb_aggregate_return(fcinfo, fold);
+
+	BbSaved saved = bb_saved_state_arg(fcinfo);
+	const uint8_t *header = bb_saved_take(&saved, SAVED_HEADER);
+	uint64_t at_least = bb_load64(header + 1);
+
+	bb_saved_require(header[0] <= BB_XOR && at_least <= INT64_MAX);
 	if (fold == NULL)
-		fold = new_fold(fcinfo, (BbFold){.op = saved[0], .at_least = bb_load64(saved + 1)});
-	if (fold->at_least != bb_load64(saved + 1))
+		fold = new_fold(fcinfo,
+						at_least > 0 ? bb_fold_begin_at_least(at_least) : bb_fold_begin(header[0]));
+	if (fold->at_least != at_least)
 		bb_parameter_changed("k", NULL);
 
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
-	bb_fold_absorb(fold, saved + SAVED_HEADER);
+	bb_fold_absorb(fold, &saved);
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(fold);
 }

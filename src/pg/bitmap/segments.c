@@ -241,20 +241,23 @@ BB_SQL_FUNCTION(bb_sql_bitmap_segment_combine);
 Datum
 bb_sql_bitmap_segment_combine(PG_FUNCTION_ARGS)
 {
-	const uint8_t *saved = bb_saved_state_arg(fcinfo);
-
-	if (saved == NULL)
+	if (PG_ARGISNULL(1))
 		return bb_aggregate_return(fcinfo, bb_aggregate_state(fcinfo, 0));
 
-	Segment *segment =
-		segment_for(fcinfo, (const char *) saved + SAVED_HEADER, bb_load32(saved), saved[4]);
+	BbSaved saved = bb_saved_state_arg(fcinfo);
+	const uint8_t *header = bb_saved_take(&saved, SAVED_HEADER);
+	uint32_t length = bb_load32(header);
+	const char *formula = (const char *) bb_saved_take(&saved, length);
+
+	(void) pg_verifymbstr(formula, (int) length, false);
+
+	Segment *segment = segment_for(fcinfo, formula, length, header[4] != 0);
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
-	saved += SAVED_HEADER + segment->length;
 	for (uint32_t i = 0; i < segment->formula.tag_count; i++)
 	{
-		segment->terms[i].seen |= *saved++;
-		saved += bb_fold_absorb(&segment->terms[i].fold, saved);
+		segment->terms[i].seen |= *bb_saved_take(&saved, 1) != 0;
+		bb_fold_absorb(&segment->terms[i].fold, &saved);
 	}
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(segment);

@@ -95,15 +95,14 @@ BB_SQL_FUNCTION(bb_sql_bsi_combine);
 Datum
 bb_sql_bsi_combine(PG_FUNCTION_ARGS)
 {
-	const uint8_t *saved = bb_saved_state_arg(fcinfo);
-	MemoryContext caller;
-
-	if (saved == NULL)
+	if (PG_ARGISNULL(1))
 		return bb_aggregate_return(fcinfo, bb_aggregate_state(fcinfo, 0));
 
+	BbSaved saved = bb_saved_state_arg(fcinfo);
+	MemoryContext caller;
 	BbSum *sum = enter_sum(fcinfo, &caller);
 
-	bb_sum_absorb(sum, saved);
+	bb_sum_absorb(sum, &saved);
 	MemoryContextSwitchTo(caller);
 	PG_RETURN_POINTER(sum);
 }

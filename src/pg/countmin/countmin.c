@@ -204,18 +204,6 @@ bb_sql_countmin_agg_step(PG_FUNCTION_ARGS)
 	PG_RETURN_POINTER(state);
 }
 
-static Datum
-absorb_into_state(FunctionCallInfo fcinfo, void (*absorb)(BbCountmin *, const BbSource *),
-				  const BbSource *value, Bounds bounds)
-{
-	Counting *state = state_for(fcinfo, bounds);
-	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
-
-	absorb(&state->sketch, value);
-	MemoryContextSwitchTo(caller);
-	PG_RETURN_POINTER(state);
-}
-
 BB_SQL_FUNCTION(bb_sql_countmin_sum_step);
 Datum
 bb_sql_countmin_sum_step(PG_FUNCTION_ARGS)
@@ -225,8 +213,12 @@ bb_sql_countmin_sum_step(PG_FUNCTION_ARGS)
 
 	/* Whole, so that nothing is fetched while the aggregate's memory is current. */
 	BbSource value = bb_stored_whole(PG_GETARG_DATUM(1), fcinfo->flinfo);
+	Counting *state = state_for(fcinfo, (Bounds){0, 0});
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
-	return absorb_into_state(fcinfo, bb_countmin_absorb, &value, (Bounds){0, 0});
+	bb_countmin_absorb(&state->sketch, &value);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(state);
 }
 
 BB_SQL_FUNCTION(bb_sql_countmin_serialize);
@@ -247,12 +239,19 @@ bb_sql_countmin_combine(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(1))
 		return bb_unchanged(fcinfo);
 
-	BbSource bytes = bb_stored_arg(fcinfo, 1, BB_READ_BULK);
+	BbSaved saved = bb_saved_state_arg(fcinfo);
 	Bounds bounds;
 
-	bb_source_read(&bytes, bytes.size - sizeof(bounds), sizeof(bounds), (uint8_t *) &bounds);
-	bytes.size -= sizeof(bounds);
-	return absorb_into_state(fcinfo, bb_countmin_absorb_packed, &bytes, bounds);
+	bb_saved_require(saved.left >= sizeof(bounds));
+	saved.left -= sizeof(bounds);
+	memcpy(&bounds, saved.at + saved.left, sizeof(bounds));
+
+	Counting *state = state_for(fcinfo, bounds);
+	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
+
+	bb_countmin_absorb_packed(&state->sketch, &saved);
+	MemoryContextSwitchTo(caller);
+	PG_RETURN_POINTER(state);
 }
 
 BB_SQL_FUNCTION(bb_sql_countmin_final);

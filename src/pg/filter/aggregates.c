@@ -190,18 +190,14 @@ bb_sql_bloom_agg_combine(PG_FUNCTION_ARGS)
 	if (PG_ARGISNULL(1))
 		return bb_unchanged(fcinfo);
 
-	BbSource packed = bb_stored_arg(fcinfo, 1, BB_READ_BULK);
-	BbRecipe recipe;
-	BbKeyType key_type;
+	BbSaved saved = bb_saved_state_arg(fcinfo);
+	BbPackedBuilder packed = bb_builder_unpack(&saved);
+	Building *state = state_for(fcinfo, &packed.recipe);
 
-	bb_builder_peek(&packed, &recipe, &key_type);
-
-	Building *state = state_for(fcinfo, &recipe);
-
-	if (!bb_key_type_unify(&state->builder.key_type, &key_type))
+	if (!bb_key_type_unify(&state->builder.key_type, &packed.key_type))
 		ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
 				errmsg("cannot use a key of type %s among %s keys",
-					   bb_key_type_name(&key_type).text,
+					   bb_key_type_name(&packed.key_type).text,
 					   bb_key_type_name(&state->builder.key_type).text),
 				errhint("Cast the fields of all rows to the same types."));
 
@@ -214,18 +210,16 @@ bb_sql_bloom_agg_combine(PG_FUNCTION_ARGS)
 
 /* The state of bloom_or_agg and bloom_and_agg is a filter, which starts as a copy of the first. */
 static Datum
-fold(FunctionCallInfo fcinfo, void (*combine)(BbFilter *filter, const BbFilter *other),
-	 void (*check)(const BbFilter *state, const BbFilter *other))
+fold(FunctionCallInfo fcinfo, BbFilter (*read)(FunctionCallInfo fcinfo),
+	 void (*combine)(BbFilter *filter, const BbFilter *other))
 {
 	if (PG_ARGISNULL(1))
 		return bb_unchanged(fcinfo);
 
-	BbFilter other = bb_filter_arg(fcinfo, 1);
+	BbFilter other = read(fcinfo);
 	BbFilter *state = bb_aggregate_state(fcinfo, 0);
 	MemoryContext caller = MemoryContextSwitchTo(bb_aggregate_memory(fcinfo));
 
-	if (check != NULL)
-		check(state, &other);
 	if (state == NULL)
 	{
 		state = palloc(sizeof(BbFilter));
@@ -237,37 +231,48 @@ fold(FunctionCallInfo fcinfo, void (*combine)(BbFilter *filter, const BbFilter *
 	PG_RETURN_POINTER(state);
 }
 
-/* Also the combine function. */
-BB_SQL_FUNCTION(bb_sql_bloom_or_step);
-Datum
-bb_sql_bloom_or_step(PG_FUNCTION_ARGS)
+static BbFilter
+read_row(FunctionCallInfo fcinfo)
 {
-	return fold(fcinfo, bb_filter_unite_checked, NULL);
+	return bb_filter_arg(fcinfo, 1);
 }
 
-static void
-check_and_operand(const BbFilter *state, const BbFilter *other)
+static BbFilter
+read_saved(FunctionCallInfo fcinfo)
 {
-	BbFilter so_far = state != NULL && state->recipe.kind != NULL ? *state : *other;
+	BbSaved saved = bb_saved_state_arg(fcinfo);
+
+	(void) bb_saved_value(&saved, saved.left, bb_filter_validate);
+	return read_row(fcinfo);
+}
+
+static BbFilter
+read_row_to_intersect(FunctionCallInfo fcinfo)
+{
+	const BbFilter *state = bb_aggregate_state(fcinfo, 0);
+	BbFilter other = read_row(fcinfo);
+	BbFilter so_far = state != NULL && state->recipe.kind != NULL ? *state : other;
 
 	/* The state's layers stand for one. */
 	so_far.layer_count = Min(so_far.layer_count, 1);
-	bb_filter_check_intersect(&so_far, other);
+	bb_filter_check_intersect(&so_far, &other);
+	return other;
 }
 
-BB_SQL_FUNCTION(bb_sql_bloom_and_step);
-Datum
-bb_sql_bloom_and_step(PG_FUNCTION_ARGS)
+static BbFilter
+read_saved_to_intersect(FunctionCallInfo fcinfo)
 {
-	return fold(fcinfo, bb_filter_intersect, check_and_operand);
+	BbFilter gathered = read_saved(fcinfo);
+
+	bb_filter_check_gathered(&gathered);
+	return gathered;
 }
 
-BB_SQL_FUNCTION(bb_sql_bloom_and_combine);
-Datum
-bb_sql_bloom_and_combine(PG_FUNCTION_ARGS)
-{
-	return fold(fcinfo, bb_filter_intersect, NULL);
-}
+BB_SQL_RETURNING(bb_sql_bloom_or_step, fold(fcinfo, read_row, bb_filter_unite_checked));
+BB_SQL_RETURNING(bb_sql_bloom_or_combine, fold(fcinfo, read_saved, bb_filter_unite_checked));
+BB_SQL_RETURNING(bb_sql_bloom_and_step, fold(fcinfo, read_row_to_intersect, bb_filter_intersect));
+BB_SQL_RETURNING(bb_sql_bloom_and_combine,
+				 fold(fcinfo, read_saved_to_intersect, bb_filter_intersect));
 
 /* The final function of bloom_or_agg, and the serial function of both. */
 BB_SQL_FUNCTION(bb_sql_bloom_fold_write);

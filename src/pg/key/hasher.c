@@ -159,7 +159,11 @@ check_fit(BbHasher *hasher)
 				   hashes_rows(hasher) ? bb_key_type_name(&own).text
 									   : format_type_be(hasher->encoder.type),
 				   bb_key_type_name(&hasher->target).text),
-			errhint("Cast the key to the type that the value was built from."));
+			errhint("Cast the key to the type that the value was built from.%s",
+					hasher->target.letters[0] == BB_FAMILY_STRING
+						? " A first key with no type, as drivers send parameters, is a string: "
+						  "cast it when building, as in $1::bigint."
+						: ""));
 }
 
 static BbShortcut
@@ -188,7 +192,7 @@ may_have_other_readings(const BbHasher *hasher, BbScheme scheme)
 	const BbEncoder *encoder = &hasher->encoder;
 
 	if (encoder->family == BB_FAMILY_STRING)
-		return encoder->as == BB_FAMILY_FLOAT ||
+		return encoder->as == BB_FAMILY_FLOAT || encoder->as == BB_FAMILY_BYTEA ||
 			   (encoder->as == BB_FAMILY_STRING && scheme == BB_SCHEME_MURMUR);
 	return hasher->target.letters[0] == BB_FAMILY_WIDE ||
 		   memchr(hasher->target.letters, BB_FAMILY_INNER_ROW, BB_KEY_TYPE_SIZE) != NULL;
@@ -253,6 +257,15 @@ encode_reading(BbHasher *hasher, Datum key, bool other, BbKeyBytes *bytes)
 	BbReadings readings = {0};
 	BbPlace whole = {.readings = hasher->scheme == BB_SCHEME_PUBLIC ? NULL : &readings};
 
+	/* A driver can send bytes as they are, with no type, and the server then takes them for text.
+	 */
+	if (other && encoder->as == BB_FAMILY_BYTEA)
+	{
+		bb_encode(
+			&(BbEncoder){.type = encoder->type, .family = BB_FAMILY_STRING, .as = BB_FAMILY_STRING},
+			key, false, &whole, bytes);
+		return;
+	}
 	bb_encode(encoder, key, trims(hasher) != (other && encoder->as == BB_FAMILY_STRING), &whole,
 			  bytes);
 	if (encoder->family == BB_FAMILY_STRING && encoder->as == BB_FAMILY_FLOAT &&

@@ -59,10 +59,10 @@ extern void bb_hash_keys(BbHasher *hasher, const Datum *keys, size_t count, uint
 
 /*
  * An equal key may have been added under another hash: in "classic", a string with or without its
- * trailing spaces; among floats, text as a real or as a double; and a nested row with fields of
- * other families. For a hasher with has_other_readings that has hashed the key, this lists them, in
- * room for BB_MOST_READINGS, and gives their count. 42804 for a char in "classic", whose
- * readings are endless.
+ * trailing spaces; among floats, text as a real or as a double; among bytea, text as its own bytes;
+ * and a nested row with fields of other families. For a hasher with has_other_readings that has
+ * hashed the key, this lists them, in room for BB_MOST_READINGS, and gives their count. 42804 for a
+ * char in "classic", whose readings are endless.
  */
 extern int bb_hash_other_readings(BbHasher *hasher, Datum key, BbHash *hashes);
 

@@ -1,0 +1,259 @@
+/* Splitting the calls of aggregates for Citus, and joining them again. */
+#include "pg/citus/citus.h"
+
+#include "access/genam.h"
+#include "access/htup_details.h"
+#include "access/table.h"
+#include "access/xact.h"
+#include "catalog/pg_aggregate.h"
+#include "catalog/pg_namespace.h"
+#include "catalog/pg_type.h"
+#include "nodes/makefuncs.h"
+#include "nodes/nodeFuncs.h"
+#include "nodes/supportnodes.h"
+#include "optimizer/planner.h"
+#include "parser/parse_coerce.h"
+#include "utils/fmgroids.h"
+#include "utils/guc.h"
+#include "utils/lsyscache.h"
+#include "utils/syscache.h"
+
+#include "pg/aggregate.h"
+#include "pg/catalog.h"
+#include "pg/planning.h"
+
+#define SENDS_STATES "citus.allow_aggregate_worker_combine_on_internal_types"
+
+static create_upper_paths_hook_type previous_hook;
+
+/* It marks our transition functions, and asking it for their cost loads the library in time. */
+BB_SQL_RETURNING(bb_sql_aggregate_support, PointerGetDatum(NULL));
+
+bool
+bb_citus_manages(Oid table)
+{
+	Oid catalog = get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE);
+	ScanKeyData key;
+
+	if (!OidIsValid(catalog))
+		return false;
+	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(table));
+
+	Oid index = get_relname_relid("pg_dist_partition_logical_relid_index", PG_CATALOG_NAMESPACE);
+	Relation partitions = table_open(catalog, AccessShareLock);
+	SysScanDesc scan = systable_beginscan(partitions, index, true, NULL, 1, &key);
+	bool found = HeapTupleIsValid(systable_getnext(scan));
+
+	systable_endscan(scan);
+	table_close(partitions, AccessShareLock);
+	return found;
+}
+
+Oid
+bb_step_of(Oid aggregate)
+{
+	Oid step = GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggtransfn, ObjectIdGetDatum(aggregate));
+
+	return OidIsValid(step) && bb_supported_function(step, bb_sql_aggregate_support) != NULL
+			   ? step
+			   : InvalidOid;
+}
+
+bool
+bb_arguments_fit(Oid aggregate, const List *types, bool all)
+{
+	Oid *declared;
+	int count;
+
+	get_func_signature(aggregate, &declared, &count);
+
+	int first = count - list_length(types);
+
+	if (first < 0 || (all && first > 0))
+		return false;
+	for (int i = first; i < count; i++)
+		if (!IsBinaryCoercible(list_nth_oid(types, i - first), declared[i]))
+			return false;
+	return true;
+}
+
+static Oid
+shard_aggregate(Oid sibling)
+{
+	return bb_sibling_function(sibling, "bit_or", 2, (Oid[]){ANYOID, ANYOID});
+}
+
+/* The arguments after the last one that depends on the row, for a group that has no rows. */
+static List *
+last_constants(const Aggref *call)
+{
+	List *constants = NIL;
+
+	for (int i = list_length(call->args) - 1; i > 0; i--)
+	{
+		Expr *argument = list_nth_node(TargetEntry, call->args, i)->expr;
+
+		if (!bb_is_constant_argument(argument))
+			break;
+		constants = lcons(copyObjectImpl(argument), constants);
+	}
+	return constants;
+}
+
+/* It takes the call over. */
+static Node *
+split_call(Aggref *call)
+{
+	Oid aggregate = call->aggfnoid;
+	Oid finish = bb_sibling_function(aggregate, "bitbloom_finish", 3,
+									 (Oid[]){ANYELEMENTOID, REGPROCEDUREOID, ANYOID});
+	Const *name = makeConst(REGPROCEDUREOID, -1, InvalidOid, sizeof(Oid),
+							ObjectIdGetDatum(aggregate), false, true);
+	Const *result = makeNullConst(call->aggtype, -1, InvalidOid);
+	List *arguments =
+		list_concat(list_make3(result, copyObjectImpl(name), call), last_constants(call));
+
+	call->aggfnoid = shard_aggregate(aggregate);
+	call->aggtype = bb_sibling_type(aggregate, "bitbloom_partial");
+	call->args = lappend(
+		call->args,
+		makeTargetEntry((Expr *) name, (AttrNumber) (list_length(call->args) + 1), NULL, false));
+	call->aggno = call->aggtransno = -1;
+
+	/* Citus keeps these in the coordinator's call. The shards parse theirs from text. */
+	call->aggargtypes = list_make1_oid(call->aggtype);
+	return (Node *) makeFuncExpr(finish, result->consttype, arguments, InvalidOid, InvalidOid,
+								 COERCE_EXPLICIT_CALL);
+}
+
+/* Citus leaves an aggregate that has ORDER BY whole, as it must. */
+static Node *
+split_calls(Node *node, void *unused)
+{
+	if (node == NULL)
+		return NULL;
+	if (IsA(node, Query))
+		return (Node *) query_tree_mutator((Query *) node, split_calls, NULL, 0);
+	node = expression_tree_mutator(node, split_calls, NULL);
+	if (!IsA(node, Aggref))
+		return node;
+
+	Aggref *call = (Aggref *) node;
+
+	return call->aggorder == NIL && OidIsValid(bb_step_of(call->aggfnoid)) ? split_call(call)
+																		   : node;
+}
+
+static bool
+has_aggregates(Node *node, void *unused)
+{
+	if (node != NULL && IsA(node, Query))
+		return ((Query *) node)->hasAggs ||
+			   query_tree_walker((Query *) node, has_aggregates, NULL, 0);
+	return expression_tree_walker(node, has_aggregates, NULL);
+}
+
+static bool
+reads_shards(Node *node, void *unused)
+{
+	if (node != NULL && IsA(node, RangeTblEntry))
+		return ((RangeTblEntry *) node)->rtekind == RTE_RELATION &&
+			   bb_citus_manages(((RangeTblEntry *) node)->relid);
+	if (node != NULL && IsA(node, Query))
+		return query_tree_walker((Query *) node, reads_shards, NULL, QTW_EXAMINE_RTES_BEFORE);
+	return expression_tree_walker(node, reads_shards, NULL);
+}
+
+static bool
+has_citus(void)
+{
+	return OidIsValid(get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE));
+}
+
+Query *
+bb_citus_split(Query *query)
+{
+	if (!has_citus() || !has_aggregates((Node *) query, NULL) ||
+		!reads_shards((Node *) query, NULL))
+		return query;
+	return (Query *) split_calls((Node *) query, NULL);
+}
+
+/*
+ * Citus first has the server plan the statement, and for one that has no subquery or outer join it
+ * then works from what that planner leaves. So this serves also where the planning loaded the
+ * library. For any other statement it is then too late, and Citus is made to fetch the rows.
+ */
+static void
+split_when_planned(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input,
+				   RelOptInfo *output, void *extra)
+{
+	Query *query = root->parse;
+	ListCell *each;
+
+	if (previous_hook != NULL)
+		previous_hook(root, stage, input, output, extra);
+	if (stage != UPPERREL_FINAL || !query->hasAggs || !has_citus())
+		return;
+	if (!bb_planning_is_hooked() && !IsInParallelMode() &&
+		GetConfigOption(SENDS_STATES, true, false) != NULL)
+		(void) set_config_option(SENDS_STATES, "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
+								 true, 0, false);
+	foreach (each, root->parent_root == NULL ? query->rtable : NIL)
+		if (reads_shards(lfirst(each), NULL))
+		{
+			query->targetList = (List *) split_calls((Node *) query->targetList, NULL);
+			query->havingQual = split_calls(query->havingQual, NULL);
+			return;
+		}
+}
+
+static Node *
+joined_call(const FuncExpr *finish)
+{
+	const Const *name = lsecond(finish->args);
+
+	if (!IsA(name, Const) || name->constisnull || !IsA(lthird(finish->args), Aggref))
+		return NULL;
+
+	Oid aggregate = DatumGetObjectId(name->constvalue);
+	Aggref *call = copyObjectImpl(lthird(finish->args));
+	ListCell *each;
+
+	if (call->aggfnoid != shard_aggregate(finish->funcid) || call->aggorder != NIL ||
+		call->aggno >= 0 || !OidIsValid(bb_step_of(aggregate)) ||
+		get_func_rettype(aggregate) != finish->funcresulttype)
+		return NULL;
+
+	const TargetEntry *last = llast(call->args);
+
+	call->args = list_delete_last(call->args);
+	call->aggargtypes = NIL;
+	foreach (each, call->args)
+		call->aggargtypes =
+			lappend_oid(call->aggargtypes, exprType((Node *) lfirst_node(TargetEntry, each)->expr));
+	foreach (each, call->aggdistinct)
+		if (lfirst_node(SortGroupClause, each)->tleSortGroupRef == last->ressortgroupref)
+			call->aggdistinct = foreach_delete_current(call->aggdistinct, each);
+	call->aggfnoid = aggregate;
+	call->aggtype = finish->funcresulttype;
+	return equal(last->expr, name) && bb_arguments_fit(aggregate, call->aggargtypes, true)
+			   ? (Node *) call
+			   : NULL;
+}
+
+BB_SQL_FUNCTION(bb_sql_finish_support);
+Datum
+bb_sql_finish_support(PG_FUNCTION_ARGS)
+{
+	const SupportRequestSimplify *request = (SupportRequestSimplify *) PG_GETARG_POINTER(0);
+
+	PG_RETURN_POINTER(IsA(request, SupportRequestSimplify) ? joined_call(request->fcall) : NULL);
+}
+
+void
+bb_citus_init(void)
+{
+	previous_hook = create_upper_paths_hook;
+	create_upper_paths_hook = split_when_planned;
+}
