@@ -233,3 +233,9 @@ SELECT ARRAY[1] <@ '{1,2}' AS arrays, '{1,2}' @> ARRAY[1] AS reversed, '[1,9)' @
 
 SET client_min_messages = warning;
 DROP SCHEMA bloom_keys CASCADE;
+
+-- A driver's bytes arrive as text. They are found as they are, and as bytea input reads them.
+SELECT kind, bool_and(convert_from(key, 'UTF8') <@ f) AS as_sent, bool_and(key::text <@ f) AS as_hex, bool_or('\x42'::text <@ f) AS other
+FROM unnest('{blocked,classic}'::text[]) kind, unnest(ARRAY[convert_to('\\host ', 'UTF8'), convert_to('\x41', 'UTF8'), 'plain']) key,
+	bloom_add(bloom_empty(9, 1e-9, kind), key) f
+GROUP BY kind ORDER BY kind;

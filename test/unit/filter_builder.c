@@ -14,7 +14,7 @@ absorb(BbBuilder *builder, uint64_t first, uint64_t end)
 	bb_builder_settle(&worker);
 
 	BbBuffer packed = bb_builder_pack(&worker);
-	BbPackedBuilder read = bb_builder_unpack(&(BbSaved){packed.data, packed.size, true});
+	BbPackedBuilder read = bb_builder_unpack(&(BbSaved){packed.data, packed.size, first < end});
 
 	bb_builder_absorb(builder, &read);
 	bb_builder_free(&worker);

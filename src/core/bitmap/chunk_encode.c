@@ -102,12 +102,14 @@ find_span(Census *census, const uint8_t *counts, uint32_t first_block, uint32_t 
 
 	while (start + 8 < length && bb_load64(counts + start) == 0)
 		start += 8;
-	while (start + 1 < length && counts[start] == 0)
-		start++;
 	while (start + 8 < length && bb_load64(counts + length - 8) == 0)
 		length -= 8;
-	while (start + 1 < length && counts[length - 1] == 0)
-		length--;
+
+	/* There are at least 8 counts, and if all are 0, any span will do. */
+	start = BB_MIN(start, BB_MAX(length, 8) - 8);
+	length = BB_MAX(length, 8);
+	length -= (uint32_t) __builtin_clzll(bb_load64(counts + length - 8) | 1) / 8;
+	start += (uint32_t) __builtin_ctzll(bb_load64(counts + start) | (uint64_t) 1 << 63) / 8;
 	set_span(census, first_block + start, first_block + length - 1);
 }
 

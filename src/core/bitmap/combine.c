@@ -8,8 +8,8 @@
 /* Up to this many in all, a merge is faster than going through a bitset. */
 #define MAX_MERGED_IDS 1024
 
-/* Up to this many in a block on average, packed chunks are merged as they are. */
-#define MAX_MERGED_IN_BLOCK 11
+/* Up to this many in each, packed chunks are merged as they are. */
+#define MAX_MERGED_PACKED (11 * BB_BLOCKS)
 
 /* Any more searches of a packed chunk are worth adding up its counts first. */
 #define FEW_SEARCHES 3
@@ -66,7 +66,9 @@ filter_by_cutting(BbArray array, const BbChunk *other, bool present, BbU16 *out)
 static bool
 filters_as_packed(const BbChunk *sparse, const BbChunk *other)
 {
-	return sparse->kind == BB_PACKED && (other->kind == BB_PACKED || other->kind == BB_BITSET);
+	return sparse->kind == BB_PACKED && other->kind != BB_ARRAY &&
+		   (other->kind != BB_RUNS ||
+			BB_MIN(sparse->count, 2 * bb_run_count(other)) > SEARCH_RATIO);
 }
 
 /* The members of a sparse chunk that are, or are not, in the other; only counted with no output. */
@@ -124,11 +126,9 @@ combine_as_packed(BbChunk *value, BbOp op, const BbChunk *operand, BbSpace *out)
 	if (packed->kind != BB_PACKED ||
 		(op != BB_AND_NOT && value->count + (uint64_t) operand->count > BB_MAX_SPARSE))
 		return false;
-	if (other->kind == BB_ARRAY
-			? other->count > BB_MAX_LOCATED || other->count > packed->count / 3
-			: other->kind != BB_PACKED || op == BB_AND_NOT ||
-				  packed->count > MAX_MERGED_IN_BLOCK * bb_as_packed(packed).span ||
-				  other->count > MAX_MERGED_IN_BLOCK * bb_as_packed(other).span)
+	if (other->kind == BB_ARRAY ? other->count > BB_MAX_LOCATED || other->count > packed->count / 3
+								: other->kind != BB_PACKED || op == BB_AND_NOT ||
+									  BB_MAX(packed->count, other->count) > MAX_MERGED_PACKED)
 		return false;
 	return bb_packed_combine(op, packed, other, out, value);
 }
@@ -143,11 +143,16 @@ most_runs(const BbChunk *chunk)
 }
 
 /* Merging relies on order, which in runs is checked whenever they are read, but not in arrays. */
-static BbChunk
+BB_INLINE BbChunk
 checked_runs(const BbChunk *chunk, BbSpace *space)
 {
 	if (chunk->kind == BB_RUNS)
 		return *chunk;
+	if (chunk->kind == BB_ARRAY && chunk->count == 1)
+	{
+		bb_store32(space->runs, bb_load16(chunk->bytes) * 0x10001U);
+		return bb_runs_chunk(space->runs, 1, 1);
+	}
 
 	BbChunk runs = bb_chunk_to_runs(chunk, space->runs);
 
@@ -173,6 +178,7 @@ merge_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	BbArray left = a->kind == BB_ARRAY ? bb_as_array(a) : bb_chunk_to_array(a, spaces[0].lows);
 	BbArray right = b->kind == BB_ARRAY ? bb_as_array(b) : bb_chunk_to_array(b, spaces[1].lows);
 
+	BB_ASSERT(op != BB_AND_NOT || right.count == 1);
 	if (left.lows[left.count - 1] >= right.lows[0] && right.count > 1)
 		return bb_kernels()->array_merge(op, left, right, out->lows);
 
@@ -181,7 +187,8 @@ merge_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	bool is_there = place < left.count && left.lows[place] == right.lows[0];
 	uint32_t count = keep_part(left, 0, place, out->lows, 0);
 
-	count = keep_part(right, 0, is_there && op == BB_XOR ? 0 : right.count, out->lows, count);
+	count = keep_part(right, 0, op == BB_AND_NOT || (is_there && op == BB_XOR) ? 0 : right.count,
+					  out->lows, count);
 	return keep_part(left, place + is_there, left.count, out->lows, count);
 }
 
@@ -289,12 +296,16 @@ bb_accumulate(BbAccumulator *accumulator, BbOp op, const BbChunk *operand)
 		intersect(value, operand, out);
 	else if (combine_as_packed(value, op, operand, out))
 		return;
+	else if (op == BB_AND_NOT && value->kind == BB_ARRAY && operand->kind == BB_ARRAY &&
+			 operand->count == 1)
+		bb_set_array(value, out->lows, merge_as_arrays(op, value, operand, out));
 	else if (op == BB_AND_NOT && is_sparse(value))
 		keep_filtered(value, value, operand, false, out);
 	else if (is_sparse(value) && is_sparse(operand) &&
 			 value->count + operand->count <= MAX_MERGED_IDS)
 		bb_set_array(value, out->lows, merge_as_arrays(op, value, operand, out));
-	else if (most_runs(value) + most_runs(operand) <= BB_MAX_MERGED_RUNS)
+	else if (most_runs(value) + most_runs(operand) <=
+			 (is_sparse(value) && is_sparse(operand) ? MAX_MERGED_IDS : BB_MAX_MERGED_RUNS))
 		*value = merge_as_runs(op, value, operand, out);
 	else if (value->kind == BB_BITSET && value->stored && operand->kind == BB_BITSET)
 	{

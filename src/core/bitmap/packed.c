@@ -4,9 +4,11 @@ static uint32_t
 run_filter(const BbChunk *chunk, const BbChunk *other, bool present, uint8_t *lows, uint8_t *counts)
 {
 	BbPacked packed = bb_as_packed(chunk);
+	BbSpace space;
 
-	if (other->kind == BB_BITSET)
-		return bb_kernels()->packed_filter_bits(&packed, other->bytes, present, lows, counts);
+	if (other->kind != BB_PACKED)
+		return bb_kernels()->packed_filter_bits(&packed, bb_chunk_as_bits(other, &space), present,
+												lows, counts);
 
 	BbPacked other_packed = bb_as_packed(other);
 

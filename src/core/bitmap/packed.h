@@ -8,7 +8,7 @@
 /* Up to this many in an array, finding each in a packed chunk is faster than unpacking that. */
 #define BB_MAX_LOCATED 512
 
-/* The members that are, or are not, in the other, which is packed or a bitset. */
+/* The members that are, or are not, in the other, which is not an array. */
 extern uint32_t bb_packed_count(const BbChunk *packed, const BbChunk *other, bool present);
 extern BbChunk bb_packed_filter(const BbChunk *packed, const BbChunk *other, bool present,
 								BbSpace *out);

@@ -107,6 +107,24 @@ exclusive_or(Runs a, Runs b, BbRun *out)
 	return count;
 }
 
+/* With one run, which all of the others overlap or touch; so only the ends of those matter. */
+static uint32_t
+add_or_cut(BbOp op, Runs touched, BbRun run, BbRun *out)
+{
+	uint16_t first = touched.at[0].first;
+	uint16_t last = touched.at[touched.count - 1].last;
+	uint32_t kept = first < run.first;
+
+	if (op == BB_OR)
+	{
+		out[0] = (BbRun){BB_MIN(first, run.first), BB_MAX(last, run.last)};
+		return 1;
+	}
+	out[0] = (BbRun){first, run.first - 1};
+	out[kept] = (BbRun){run.last + 1, last};
+	return kept + (last > run.last);
+}
+
 static uint32_t
 combine(BbOp op, Runs a, Runs b, BbRun *out)
 {
@@ -147,7 +165,7 @@ bb_runs_combine(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out)
 	BB_ASSERT(many.count + few.count <= BB_MAX_MERGED_RUNS);
 
 	/* The runs that lie clear of the other side pass through unchanged, or not at all. */
-	if (many.count >= SEARCH_RATIO * few.count)
+	if (few.count == 1 || many.count >= SEARCH_RATIO * few.count)
 	{
 		BbArray ends = {(const BbU16 *) many.at, 2 * many.count};
 
@@ -156,7 +174,12 @@ bb_runs_combine(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out)
 		runs = op == BB_AND ? 0 : before;
 		memcpy(out, many.at, runs * sizeof(BbRun));
 	}
-	runs += combine(op, (Runs){many.at + before, after - before}, few, out + runs);
+
+	Runs near = {many.at + before, after - before};
+
+	runs += few.count == 1 && near.count > 0 && (op == BB_OR || op == BB_AND_NOT)
+				? add_or_cut(op, near, few.at[0], out + runs)
+				: combine(op, near, few, out + runs);
 	if (op != BB_AND && after < many.count)
 	{
 		memcpy(out + runs, many.at + after, (many.count - after) * sizeof(BbRun));

@@ -5,7 +5,7 @@
 #include "core/bitmap/chunk.h"
 
 /* Of both together. */
-#define BB_MAX_MERGED_RUNS 1024
+#define BB_MAX_MERGED_RUNS 2040
 
 /* The output needs room for the runs of both, and BB_KERNEL_SLACK bytes more. */
 extern BbChunk bb_runs_combine(BbOp op, const BbChunk *a, const BbChunk *b, BbRun *out);

@@ -402,7 +402,8 @@ bb_builder_unpack(BbSaved *saved)
 	if (!packed.has_filter)
 	{
 		packed.rest = (BbSource){.data = saved->at, .size = saved->left};
-		bb_saved_require(saved->left > 0 && saved->left % bb_hash_size(recipe->kind) == 0);
+		bb_saved_require((saved->left > 0 || !saved->is_from_outside) &&
+						 saved->left % bb_hash_size(recipe->kind) == 0);
 		return packed;
 	}
 	packed.rest = bb_saved_value(saved, saved->left, bb_filter_validate);

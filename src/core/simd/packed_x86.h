@@ -203,24 +203,83 @@ order_pairs(__m256i bytes, char distance)
 							  _mm256_cmpeq_epi8(places & step, step));
 }
 
-/* The padding is 255, which sorts to the end, past the bytes that count. */
+/* Up to 16 bytes. The padding is 255, which sorts to the end, past the bytes that count. */
+BB_INLINE __m128i
+padded_bytes(const uint8_t *bytes, size_t count)
+{
+	const __m128i up = _mm_setr_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
+
+	return load_bytes(bytes) | _mm_cmpgt_epi8(up, _mm_set1_epi8((char) BB_MIN(count, 16)));
+}
+
+BB_INLINE __m256i
+merge_vectors(__m128i rising, __m128i other)
+{
+	const __m128i down = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+	__m128i falling = _mm_shuffle_epi8(other, down);
+	__m256i both = _mm256_set_m128i(_mm_max_epu8(rising, falling), _mm_min_epu8(rising, falling));
+
+	return order_pairs(order_pairs(order_pairs(order_pairs(both, 8), 4), 2), 1);
+}
+
+/* Merges 16 at a time with repeats kept, and then drops those. */
+static uint32_t
+merge_long_block(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b, size_t b_count,
+				 uint8_t *out)
+{
+	size_t total = a_count + b_count;
+
+	if (a_count == 0 || b_count == 0)
+	{
+		for (size_t at = 0; at < total; at += 16)
+			memcpy(out + at, (a_count == 0 ? b : a) + at, 16);
+		return (uint32_t) total;
+	}
+
+	__m128i merged[2 * 256 / 16 + 1];
+	__m128i larger = padded_bytes(a, a_count);
+	size_t vectors = 0;
+	size_t count = 0;
+	uint32_t carry = 0;
+
+	for (size_t i = 16, j = 0; i < a_count || j < b_count;)
+	{
+		uint32_t next_a = a[BB_MIN(i, a_count)] | (i >= a_count) << 8;
+		uint32_t next_b = b[BB_MIN(j, b_count)] | (j >= b_count) << 8;
+		size_t take_a = -(size_t) (next_a <= next_b);
+		__m256i both = merge_vectors(
+			larger, padded_bytes(take_a ? a + i : b + j,
+								 ((a_count - i) & take_a) | ((b_count - j) & ~take_a)));
+
+		i += 16 & take_a;
+		j += 16 & ~take_a;
+		merged[vectors++] = _mm256_castsi256_si128(both);
+		larger = _mm256_extracti128_si256(both, 1);
+	}
+	merged[vectors] = merged[vectors + 1] = larger;
+	for (size_t at = 0; at < total; at += 16)
+	{
+		__m128i lows = merged[at / 16];
+		__m128i later = _mm_alignr_epi8(merged[at / 16 + 1], lows, 1);
+		uint32_t left = (uint32_t) BB_MIN(total - at, 17);
+		uint32_t repeated =
+			_bzhi_u32((uint32_t) _mm_movemask_epi8(_mm_cmpeq_epi8(lows, later)), left - 1);
+		uint32_t dropped = op == BB_OR ? repeated : repeated | repeated << 1 | carry;
+
+		count += keep_bytes(out, count, lows, _bzhi_u32(~dropped & 0xFFFF, left));
+		carry = repeated >> 15;
+	}
+	return (uint32_t) count;
+}
+
 BB_INLINE uint32_t
 merge_short_block(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b, size_t b_count,
 				  uint8_t *out)
 {
-	const __m128i up = _mm_setr_epi8(1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16);
-	const __m128i down = _mm_setr_epi8(15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
-
 	if (bb_unlikely(a_count > 16 || b_count > 16))
-		return merge_block(op, a, a_count, b, b_count, out);
+		return merge_long_block(op, a, a_count, b, b_count, out);
 
-	__m128i rising = load_bytes(a) | _mm_cmpgt_epi8(up, _mm_set1_epi8((char) a_count));
-	__m128i falling =
-		_mm_shuffle_epi8(load_bytes(b) | _mm_cmpgt_epi8(up, _mm_set1_epi8((char) b_count)), down);
-	__m256i both = _mm256_set_m128i(_mm_max_epu8(rising, falling), _mm_min_epu8(rising, falling));
-
-	both = order_pairs(order_pairs(order_pairs(order_pairs(both, 8), 4), 2), 1);
-
+	__m256i both = merge_vectors(padded_bytes(a, a_count), padded_bytes(b, b_count));
 	uint32_t total = (uint32_t) (a_count + b_count);
 	__m128i lower = _mm256_castsi256_si128(both);
 	__m128i upper = _mm256_extracti128_si256(both, 1);

@@ -126,25 +126,6 @@ locate_in_block(const uint8_t *lows, uint32_t start, uint32_t end, uint8_t low)
 	return 2 * start + (start < end && lows[start] == low);
 }
 
-static inline uint32_t
-merge_block(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b, size_t b_count,
-			uint8_t *out)
-{
-	size_t count = 0;
-
-	for (size_t i = 0, j = 0; i + j < a_count + b_count;)
-	{
-		uint32_t left = i < a_count ? a[i] : UINT32_MAX;
-		uint32_t right = j < b_count ? b[j] : UINT32_MAX;
-
-		out[count] = (uint8_t) BB_MIN(left, right);
-		count += (op == BB_OR) | (left != right);
-		i += left <= right;
-		j += right <= left;
-	}
-	return (uint32_t) count;
-}
-
 typedef uint32_t BlockMerge(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b,
 							size_t b_count, uint8_t *out);
 
@@ -162,6 +143,11 @@ merge_blocks(BlockMerge *merge, BbOp op, const BbPacked *a, const BbPacked *b, u
 
 	for (size_t block = BB_MIN(a->first, b->first); block < end; block++)
 	{
+		/* Clusters leave long gaps. */
+		while (block % 4 == 0 && block + 4 < end &&
+			   (bb_load32(a_counts + block) | bb_load32(b_counts + block)) == 0)
+			block += 4;
+
 		size_t a_count = a_counts[block];
 		size_t b_count = b_counts[block];
 		uint32_t count = merge(op, a_lows, a_count, b_lows, b_count, lows + done);

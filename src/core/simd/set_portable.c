@@ -110,6 +110,25 @@ array_locate_packed(BbArray a, const BbPacked *b, uint16_t *places)
 }
 
 static uint32_t
+merge_block(BbOp op, const uint8_t *a, size_t a_count, const uint8_t *b, size_t b_count,
+			uint8_t *out)
+{
+	size_t count = 0;
+
+	for (size_t i = 0, j = 0; i + j < a_count + b_count;)
+	{
+		uint32_t left = i < a_count ? a[i] : UINT32_MAX;
+		uint32_t right = j < b_count ? b[j] : UINT32_MAX;
+
+		out[count] = (uint8_t) BB_MIN(left, right);
+		count += (op == BB_OR) | (left != right);
+		i += left <= right;
+		j += right <= left;
+	}
+	return (uint32_t) count;
+}
+
+static uint32_t
 packed_merge(BbOp op, const BbPacked *a, const BbPacked *b, uint8_t *lows, uint8_t *counts)
 {
 	return merge_blocks(merge_block, op, a, b, lows, counts);
