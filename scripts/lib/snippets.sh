@@ -9,6 +9,6 @@ snippet() {
 # check_snippet LANGUAGE COMMAND...: with the page's table, it prints what the comments after its code say.
 check_snippet() {
 	snippet sql | sql
-	check "the manual's snippet" "$(snippet "$1" | sed -En 's,^.*[^ ] +(#|//) ,,p')" "$("${@:2}" 2>&1)"
+	check "the manual's snippet" "$(snippet "$1" | sed -En 's,^.*[^ ] +(#|//) ,,p')" "$(timeout 60 "${@:2}" 2>&1)"
 	sql 'DROP TABLE tags'
 }

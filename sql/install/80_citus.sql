@@ -52,6 +52,25 @@ CREATE AGGREGATE bit_or(bitbloom_partial) (
 );
 COMMENT ON AGGREGATE bit_or(bitbloom_partial) IS 'for Citus: merges the parts of an aggregate';
 
+CREATE FUNCTION bitbloom_partial_merge(internal, bitbloom_partial, anyelement, regprocedure) RETURNS internal
+	AS 'MODULE_PATHNAME', 'bb_sql_partial_merge'
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bitbloom_partial_merge(internal, bitbloom_partial, anyelement, regprocedure) IS
+	'aggregate support: adds a part';
+
+CREATE FUNCTION bitbloom_merge_final(internal, bitbloom_partial, anyelement, regprocedure) RETURNS anyelement
+	AS 'MODULE_PATHNAME', 'bb_sql_merge_final'
+	LANGUAGE C IMMUTABLE PARALLEL SAFE;
+COMMENT ON FUNCTION bitbloom_merge_final(internal, bitbloom_partial, anyelement, regprocedure) IS
+	'aggregate support: the result, or null for no parts';
+
+CREATE AGGREGATE bitbloom_merge(bitbloom_partial, anyelement, regprocedure) (
+	SFUNC = bitbloom_partial_merge, STYPE = internal, SSPACE = 2048, FINALFUNC = bitbloom_merge_final,
+	FINALFUNC_EXTRA, PARALLEL = SAFE
+);
+COMMENT ON AGGREGATE bitbloom_merge(bitbloom_partial, anyelement, regprocedure) IS
+	'what the planner fuses bitbloom_finish of bit_or into';
+
 CREATE FUNCTION bitbloom_finish_support(internal) RETURNS internal
 	AS 'MODULE_PATHNAME', 'bb_sql_finish_support'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE;

@@ -30,9 +30,9 @@ for first in '' "LOAD 'bitbloom'"; do
 			"$(answer spread "$first" "$query")"
 	done < <(cat test/cluster/citus/{split,others}.sql)
 	while read -r query; do
-		sent=$(sql 'SET search_path = spread, public' 'SET citus.explain_all_tasks = on' "$first" \
+		sent=$(sql 'SET search_path = spread, public' "$first" \
 			"EXPLAIN (ANALYZE, FORMAT JSON) $query" |
-			awk '/"Custom Plan Provider"/ { found = 1 } found && /"Actual Rows"/ { print int($3); exit }')
+			awk '/"Custom Plan Provider"/ { found = 1 } found && /"Actual Rows"/ && !done++ { print int($3) }')
 		check "${first:-not loaded}: a row for each shard and group: ${query:0:60}" 1 $((sent > 0 && sent <= 40))
 	done <test/cluster/citus/split.sql
 done
@@ -44,13 +44,12 @@ check 'a worker can coordinate' "$(answer whole '' 'SELECT bloom_agg(key) FROM f
 for table in facts groups; do
 	check "spread.$table cannot be tracked" 'ERROR:  0A000' "$(sql "SELECT audience_track('spread.$table', 'g')")"
 done
-sql 'CREATE TABLE people (id integer, g integer)' "SELECT audience_track('people', 'id', '{g}')" \
-	'INSERT INTO people VALUES (1, 5)' >/dev/null
-check "a table of the coordinator's own can" '{1}' "$(sql "SELECT audience('people', 'g:5')")"
-check 'it is out of date once it has shards' 'ERROR:  55000' "$(sql 'SET citus.enable_unsafe_triggers = on' \
-	"SELECT FROM create_distributed_table('people', 'id') WHERE false" 'INSERT INTO people VALUES (2, 5)' \
-	"SELECT audience('people', 'g:5')")"
-check 'and can be untracked' 2 "$(sql "SELECT FROM audience_untrack('people') WHERE false" 'SELECT count(*) FROM people')"
+check "a table of the coordinator's own can, with no warning" ' {1}' "$(sql 'CREATE TABLE people (id integer, g integer)' \
+	'SET citus.use_citus_managed_tables = on' "SELECT audience_track('people', 'id', '{g}')" \
+	'INSERT INTO people VALUES (1, 5)' "SELECT audience('people', 'g:5')")"
+check 'it cannot be distributed while it is tracked' 'ERROR:  XX000' "$(sql "SELECT create_distributed_table('people', 'id')")"
+check 'but can afterwards' 1 "$(sql "SELECT audience_untrack('people')" "SELECT create_distributed_table('people', 'id')" \
+	'SELECT count(*) FROM people' | tail -n 1)"
 
 check 'the recipe' "$(sql <examples/citus/segments.sql | tail -n 2)" "$(sql "
 	CREATE TEMPORARY TABLE members AS SELECT count(*) AS events, sum(spend) AS spend FROM events

@@ -5,13 +5,15 @@ SELECT i % 4 AS shard, i * 7 % 9000 AS id, 'tag' || i % 3 AS tag, int8range(i, i
 	bloom_add(bloom_empty(1e4), i % 2) AS filter
 FROM generate_series(1, 12000) i;
 
+-- The planner fuses the first of these, and coalesce keeps it from the second.
 CREATE FUNCTION pg_temp.agrees(aggregate regprocedure, arguments text, constants text, condition text) RETURNS boolean
 LANGUAGE plpgsql AS $$
 DECLARE
 	same boolean;
 BEGIN
-	EXECUTE format('SELECT bitbloom_finish(NULL::%s, %L, bit_or(part::text::bitbloom_partial)%s)
-			IS NOT DISTINCT FROM (SELECT %s(%s) FROM facts WHERE %6$s)
+	EXECUTE format('SELECT (bitbloom_finish(NULL::%1$s, %2$L, bit_or(part::text::bitbloom_partial)%3$s),
+			bitbloom_finish(NULL::%1$s, %2$L, coalesce(bit_or(part), bit_or(part))%3$s))::text
+			= (SELECT ROW(%4$s(%5$s), %4$s(%5$s))::text FROM facts WHERE %6$s)
 		FROM (SELECT bit_or(%5$s, %2$L::regprocedure) AS part FROM facts WHERE %6$s GROUP BY shard) parts',
 		(SELECT prorettype::regtype FROM pg_proc WHERE oid = aggregate), aggregate, constants,
 		split_part(aggregate::text, '(', 1), arguments || constants, condition) INTO same;
@@ -44,6 +46,7 @@ SELECT bitbloom_finish(NULL::text, 'bitmap_agg(integer)', NULL::bitbloom_partial
 SELECT bitbloom_finish(NULL::bitmap, 'bitmap_agg(integer)', 1);
 SELECT bitbloom_finish(NULL::bloom, 'bloom_agg(anycompatible,float8)', NULL::bitbloom_partial, 1);
 SELECT bitbloom_finish(NULL::bloom, 'bloom_agg(anycompatible)', bit_or(1, 'bitmap_agg(integer)'::regprocedure));
+SELECT bitbloom_merge(part, 1, 'bitmap_agg(integer)') FROM (SELECT bit_or(1, 'bitmap_agg(integer)'::regprocedure) AS part) parts;
 SELECT bit_or(part) FROM (VALUES ('no name'::bitbloom_partial)) parts (part);
 SELECT bit_or(part) FROM (VALUES ('sum\000'::bitbloom_partial)) parts (part);
 

@@ -10,10 +10,12 @@
 #include "storage/lmgr.h"
 #include "utils/builtins.h"
 #include "utils/inval.h"
+#include "utils/guc.h"
 #include "utils/lsyscache.h"
 
 #include "pg/audience/names.h"
 #include "pg/audience/store.h"
+#include "pg/citus/citus.h"
 
 #define INSERT_GUARD "audience_inserts"
 #define CHANGE_GUARD "audience_changes"
@@ -31,10 +33,15 @@ bb_run_ddl(const char *format, ...)
 		missing = appendStringInfoVA(&command, format, arguments);
 		va_end(arguments);
 	}
+
+	int settings = NewGUCNestLevel();
+
+	bb_citus_keep_local();
 	SPI_connect();
 	if (SPI_execute(command.data, false, 0) != SPI_OK_UTILITY)
 		elog(ERROR, "could not run: %s", command.data);
 	SPI_finish();
+	AtEOXact_GUC(true, settings);
 }
 
 const char *

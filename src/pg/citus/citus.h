@@ -13,8 +13,10 @@
  *	bitbloom_finish(NULL::bloom, 'bloom_agg(...)', bit_or(key, 1e6, 'bloom_agg(...)'), 1e6)
  *
  * in which bit_or gives the aggregate's saved state, as a parallel worker would. Wherever the whole
- * of that ends up on one server, its planner turns it back.
+ * of that ends up on one server, its planner turns it back; and the coordinator's planner joins
+ * the last two steps into bitbloom_merge.
  *
+ *	citus.c			reads its catalog, and changes its settings
  *	splitting.c		rewrites the calls, both ways
  *	stages.c		runs the parts
  */
@@ -26,9 +28,16 @@
 #include "nodes/parsenodes.h"
 
 extern void bb_citus_init(void);
+extern bool bb_citus_is_installed(void);
 
 /* Whether the table's rows are in shards of Citus's. */
 extern bool bb_citus_manages(Oid table);
+
+/* Until the current level of settings ends, what DDL makes stays on this server, with no shards. */
+extern void bb_citus_keep_local(void);
+
+/* Until the transaction ends, it sends no internal states in its own way. */
+extern void bb_citus_fetch_rows(void);
 
 /* The statement, or a copy with split aggregates if it reads such a table. */
 extern Query *bb_citus_split(Query *query);

@@ -1,20 +1,13 @@
 /* Splitting the calls of aggregates for Citus, and joining them again. */
 #include "pg/citus/citus.h"
 
-#include "access/genam.h"
-#include "access/htup_details.h"
-#include "access/table.h"
-#include "access/xact.h"
 #include "catalog/pg_aggregate.h"
-#include "catalog/pg_namespace.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
 #include "nodes/nodeFuncs.h"
 #include "nodes/supportnodes.h"
 #include "optimizer/planner.h"
 #include "parser/parse_coerce.h"
-#include "utils/fmgroids.h"
-#include "utils/guc.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
@@ -22,32 +15,10 @@
 #include "pg/catalog.h"
 #include "pg/planning.h"
 
-#define SENDS_STATES "citus.allow_aggregate_worker_combine_on_internal_types"
-
 static create_upper_paths_hook_type previous_hook;
 
 /* It marks our transition functions, and asking it for their cost loads the library in time. */
 BB_SQL_RETURNING(bb_sql_aggregate_support, PointerGetDatum(NULL));
-
-bool
-bb_citus_manages(Oid table)
-{
-	Oid catalog = get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE);
-	ScanKeyData key;
-
-	if (!OidIsValid(catalog))
-		return false;
-	ScanKeyInit(&key, 1, BTEqualStrategyNumber, F_OIDEQ, ObjectIdGetDatum(table));
-
-	Oid index = get_relname_relid("pg_dist_partition_logical_relid_index", PG_CATALOG_NAMESPACE);
-	Relation partitions = table_open(catalog, AccessShareLock);
-	SysScanDesc scan = systable_beginscan(partitions, index, true, NULL, 1, &key);
-	bool found = HeapTupleIsValid(systable_getnext(scan));
-
-	systable_endscan(scan);
-	table_close(partitions, AccessShareLock);
-	return found;
-}
 
 Oid
 bb_step_of(Oid aggregate)
@@ -100,6 +71,26 @@ last_constants(const Aggref *call)
 	return constants;
 }
 
+static void
+list_argument_types(Aggref *call)
+{
+	ListCell *each;
+
+	call->aggargtypes = NIL;
+	foreach (each, call->args)
+		call->aggargtypes =
+			lappend_oid(call->aggargtypes, exprType((Node *) lfirst_node(TargetEntry, each)->expr));
+}
+
+static void
+add_argument(Aggref *call, Expr *argument)
+{
+	call->args =
+		lappend(call->args,
+				makeTargetEntry(argument, (AttrNumber) (list_length(call->args) + 1), NULL, false));
+	list_argument_types(call);
+}
+
 /* It takes the call over. */
 static Node *
 split_call(Aggref *call)
@@ -115,13 +106,8 @@ split_call(Aggref *call)
 
 	call->aggfnoid = shard_aggregate(aggregate);
 	call->aggtype = bb_sibling_type(aggregate, "bitbloom_partial");
-	call->args = lappend(
-		call->args,
-		makeTargetEntry((Expr *) name, (AttrNumber) (list_length(call->args) + 1), NULL, false));
 	call->aggno = call->aggtransno = -1;
-
-	/* Citus keeps these in the coordinator's call. The shards parse theirs from text. */
-	call->aggargtypes = list_make1_oid(call->aggtype);
+	add_argument(call, (Expr *) name);
 	return (Node *) makeFuncExpr(finish, result->consttype, arguments, InvalidOid, InvalidOid,
 								 COERCE_EXPLICIT_CALL);
 }
@@ -164,16 +150,10 @@ reads_shards(Node *node, void *unused)
 	return expression_tree_walker(node, reads_shards, NULL);
 }
 
-static bool
-has_citus(void)
-{
-	return OidIsValid(get_relname_relid("pg_dist_partition", PG_CATALOG_NAMESPACE));
-}
-
 Query *
 bb_citus_split(Query *query)
 {
-	if (!has_citus() || !has_aggregates((Node *) query, NULL) ||
+	if (!bb_citus_is_installed() || !has_aggregates((Node *) query, NULL) ||
 		!reads_shards((Node *) query, NULL))
 		return query;
 	return (Query *) split_calls((Node *) query, NULL);
@@ -193,12 +173,10 @@ split_when_planned(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input
 
 	if (previous_hook != NULL)
 		previous_hook(root, stage, input, output, extra);
-	if (stage != UPPERREL_FINAL || !query->hasAggs || !has_citus())
+	if (stage != UPPERREL_FINAL || !query->hasAggs || !bb_citus_is_installed())
 		return;
-	if (!bb_planning_is_hooked() && !IsInParallelMode() &&
-		GetConfigOption(SENDS_STATES, true, false) != NULL)
-		(void) set_config_option(SENDS_STATES, "off", PGC_USERSET, PGC_S_SESSION, GUC_ACTION_LOCAL,
-								 true, 0, false);
+	if (!bb_planning_is_hooked())
+		bb_citus_fetch_rows();
 	foreach (each, root->parent_root == NULL ? query->rtable : NIL)
 		if (reads_shards(lfirst(each), NULL))
 		{
@@ -208,38 +186,62 @@ split_when_planned(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input
 		}
 }
 
+/* On the coordinator, the merged state need not be saved and read again. With no rows it is NULL.
+ */
+static Node *
+merged_call(const FuncExpr *finish)
+{
+	FuncExpr *of_no_rows = copyObjectImpl(finish);
+	Aggref *call = lthird(of_no_rows->args);
+	CoalesceExpr *either = makeNode(CoalesceExpr);
+
+	lthird(of_no_rows->args) = makeNullConst(call->aggtype, -1, InvalidOid);
+	call->aggfnoid = bb_sibling_function(finish->funcid, "bitbloom_merge", 3,
+										 (Oid[]){call->aggtype, ANYELEMENTOID, REGPROCEDUREOID});
+	call->aggtype = finish->funcresulttype;
+	add_argument(call, linitial(finish->args));
+	add_argument(call, lsecond(finish->args));
+	either->coalescetype = call->aggtype;
+	either->args = list_make2(call, of_no_rows);
+	either->location = -1;
+	return (Node *) either;
+}
+
+/* The aggregate is named twice. Where Citus fetches the rows, it makes a column of the inner name.
+ */
 static Node *
 joined_call(const FuncExpr *finish)
 {
 	const Const *name = lsecond(finish->args);
+	Aggref *call = lthird(finish->args);
+	ListCell *each;
 
-	if (!IsA(name, Const) || name->constisnull || !IsA(lthird(finish->args), Aggref))
+	if (!IsA(name, Const) || name->constisnull || !IsA(linitial(finish->args), Const) ||
+		!IsA(call, Aggref) || call->aggno >= 0 || call->aggorder != NIL)
 		return NULL;
 
 	Oid aggregate = DatumGetObjectId(name->constvalue);
-	Aggref *call = copyObjectImpl(lthird(finish->args));
-	ListCell *each;
 
-	if (call->aggfnoid != shard_aggregate(finish->funcid) || call->aggorder != NIL ||
-		call->aggno >= 0 || !OidIsValid(bb_step_of(aggregate)) ||
+	if (call->aggfnoid == bb_sibling_function(finish->funcid, "bit_or", 1, &call->aggtype) &&
+		call->aggdistinct == NIL)
+		return merged_call(finish);
+	if (call->aggfnoid != shard_aggregate(finish->funcid) || !OidIsValid(bb_step_of(aggregate)) ||
 		get_func_rettype(aggregate) != finish->funcresulttype)
 		return NULL;
 
 	const TargetEntry *last = llast(call->args);
 
+	if (!IsA(last->expr, Var) && !equal(last->expr, name))
+		return NULL;
+	call = copyObjectImpl(call);
 	call->args = list_delete_last(call->args);
-	call->aggargtypes = NIL;
-	foreach (each, call->args)
-		call->aggargtypes =
-			lappend_oid(call->aggargtypes, exprType((Node *) lfirst_node(TargetEntry, each)->expr));
+	list_argument_types(call);
 	foreach (each, call->aggdistinct)
 		if (lfirst_node(SortGroupClause, each)->tleSortGroupRef == last->ressortgroupref)
 			call->aggdistinct = foreach_delete_current(call->aggdistinct, each);
 	call->aggfnoid = aggregate;
 	call->aggtype = finish->funcresulttype;
-	return equal(last->expr, name) && bb_arguments_fit(aggregate, call->aggargtypes, true)
-			   ? (Node *) call
-			   : NULL;
+	return bb_arguments_fit(aggregate, call->aggargtypes, true) ? (Node *) call : NULL;
 }
 
 BB_SQL_FUNCTION(bb_sql_finish_support);

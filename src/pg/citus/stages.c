@@ -18,8 +18,8 @@
 #include "pg/aggregate.h"
 #include "pg/catalog.h"
 
-/* bitbloom_finish's arguments. The aggregate's last constants follow. */
-#define RESULT_ARG 0
+/* bitbloom_finish's arguments, after one that gives its type. The aggregate's last constants
+ * follow. */
 #define AGGREGATE_ARG 1
 #define PARTIAL_ARG 2
 
@@ -35,7 +35,7 @@ typedef struct Stages
 	FmgrInfo final;
 } Stages;
 
-/* The state of both forms of bit_or. */
+/* The state of bit_or and bitbloom_merge. */
 typedef struct Part
 {
 	Stages *stages;
@@ -191,7 +191,25 @@ aggregate_named(const char *name, Oid sibling)
 	return found;
 }
 
-/* On the coordinator, for each shard's result. */
+/* The call site's, for a call that names the aggregate and has a value of its type before that. */
+static Stages *
+named_stages(FunctionCallInfo fcinfo, int number)
+{
+	Stages *stages = fcinfo->flinfo->fn_extra;
+
+	require(!PG_ARGISNULL(number));
+	if (stages == NULL)
+	{
+		stages = look_up_stages(fcinfo, PG_GETARG_OID(number));
+		require(get_fn_expr_argtype(fcinfo->flinfo, number - 1) ==
+				get_func_rettype(stages->aggregate));
+	}
+	require(PG_GETARG_OID(number) == stages->aggregate);
+	return stages;
+}
+
+/* On the coordinator, for each shard's result. bitbloom_merge names the aggregate, and bit_or
+ * cannot. */
 BB_SQL_FUNCTION(bb_sql_partial_merge);
 Datum
 bb_sql_partial_merge(PG_FUNCTION_ARGS)
@@ -202,7 +220,9 @@ bb_sql_partial_merge(PG_FUNCTION_ARGS)
 	const bytea *partial = PG_GETARG_BYTEA_PP(1);
 	FmgrInfo *own = fcinfo->flinfo;
 
-	if (own->fn_extra == NULL)
+	if (PG_NARGS() > 2)
+		own->fn_extra = named_stages(fcinfo, 3);
+	else if (own->fn_extra == NULL)
 		own->fn_extra = look_up_stages(fcinfo, aggregate_named(name_in(partial), own->fn_oid));
 
 	Part *part = part_of(fcinfo);
@@ -228,6 +248,24 @@ bb_sql_partial_final(PG_FUNCTION_ARGS)
 	memcpy(VARDATA(partial), part->stages->name, name_size);
 	memcpy(VARDATA(partial) + name_size, VARDATA_ANY(state), VARSIZE_ANY_EXHDR(state));
 	PG_RETURN_BYTEA_P(partial);
+}
+
+static Datum
+final_result(FunctionCallInfo fcinfo, const Part *part, Node *context)
+{
+	NullableDatum result = call_stage(&part->stages->final, context, part->state, 0);
+
+	fcinfo->isnull = result.isnull;
+	return result.value;
+}
+
+BB_SQL_FUNCTION(bb_sql_merge_final);
+Datum
+bb_sql_merge_final(PG_FUNCTION_ARGS)
+{
+	if (PG_ARGISNULL(0))
+		PG_RETURN_NULL();
+	return final_result(fcinfo, bb_aggregate_state(fcinfo, 0), fcinfo->context);
 }
 
 /* The aggregate's call, as far as its final function looks: which arguments are what constants. */
@@ -258,29 +296,19 @@ Datum
 bb_sql_finish(PG_FUNCTION_ARGS)
 {
 	FmgrInfo *own = fcinfo->flinfo;
-	Stages *stages = own->fn_extra;
+	Stages *stages = named_stages(fcinfo, AGGREGATE_ARG);
 
-	require(!PG_ARGISNULL(AGGREGATE_ARG));
-	if (stages == NULL)
-	{
-		stages = look_up_stages(fcinfo, PG_GETARG_OID(AGGREGATE_ARG));
-		require(get_fn_expr_argtype(own, RESULT_ARG) == get_func_rettype(stages->aggregate) &&
-				get_fn_expr_argtype(own, PARTIAL_ARG) ==
+	if (own->fn_extra == NULL)
+		require(get_fn_expr_argtype(own, PARTIAL_ARG) ==
 					bb_sibling_type(own->fn_oid, "bitbloom_partial") &&
 				bb_arguments_fit(stages->aggregate,
 								 argument_types(fcinfo, PARTIAL_ARG + 1, PG_NARGS()), false));
-		own->fn_extra = stages;
-	}
-	require(PG_GETARG_OID(AGGREGATE_ARG) == stages->aggregate);
+	own->fn_extra = stages;
 
 	Node *call = (Node *) call_with_constants(fcinfo, stages);
 	Part part = {stages, {.isnull = true}};
 
 	if (!PG_ARGISNULL(PARTIAL_ARG))
 		absorb(&part, call, PG_GETARG_BYTEA_PP(PARTIAL_ARG));
-
-	NullableDatum result = call_stage(&stages->final, call, part.state, 0);
-
-	fcinfo->isnull = result.isnull;
-	return result.value;
+	return final_result(fcinfo, &part, call);
 }

@@ -17,7 +17,7 @@ SELECT bitmap_agg(id) OVER (ORDER BY n), bloom_agg(id) OVER (ORDER BY n) FROM fa
 SELECT bitmap_segment_agg(tag, ids, 'tag1 - none') FROM parts
 SELECT bitmap_segment_agg(tag, ids, 'tag1') FROM parts WHERE tag = ''
 SELECT bloom_agg(id, 1000 + g) FROM facts
-PREPARE p (float8) AS SELECT bloom_agg(id, $1) FROM facts WHERE id > $1; EXECUTE p(1); EXECUTE p(2); EXECUTE p(3); EXECUTE p(4); EXECUTE p(5); EXECUTE p(6); EXECUTE p(1e5)
+PREPARE p (float8) AS SELECT bloom_agg(id, $1 + 1e5) FROM facts WHERE id > $1; EXECUTE p(1); EXECUTE p(2); EXECUTE p(3); EXECUTE p(4); EXECUTE p(5); EXECUTE p(6); EXECUTE p(1e5)
 BEGIN; INSERT INTO parts (part, filter) SELECT g - 9, bloom_agg(id) FROM facts GROUP BY g; SELECT filter FROM parts WHERE part < 0 ORDER BY part; ROLLBACK
 SET bitbloom.runtime_filters = on; SELECT count(*), sum(id) FROM facts JOIN groups USING (g) WHERE name LIKE '%1'
 SET bitbloom.runtime_filters = on; SELECT count(*), sum(b.id) FROM facts a JOIN facts b USING (n) WHERE a.id < -39000
