@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# The PGXN archive, the Debian package and a clone each install away from the checkout, update each
-# release, and run the three main jobs. The archive and the clone are of the last commit.
+# The PGXN archive and the Debian package each install away from the checkout, update each release, and
+# run the three main jobs. The archive is of the last commit.
 set -euo pipefail
 cd "$(dirname "$0")/.."
 # shellcheck source=scripts/lib/cluster.sh
@@ -10,22 +10,20 @@ source scripts/lib/release.sh
 # shellcheck source=scripts/lib/report.sh
 source scripts/lib/report.sh
 
-install_source() {
-	make -s -C "$1" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install DESTDIR="$SCRATCH/stage"
-}
-
 install_archive() {
 	unzip -q -d "$SCRATCH/archive" "$(scripts/dist)"
-	install_source "$SCRATCH"/archive/bitbloom-*
+	make -s -C "$SCRATCH/archive/bitbloom-$RELEASE" -j"$(nproc)" PG_CONFIG="$PG_CONFIG" install DESTDIR="$SCRATCH/stage"
 }
+
+# Made after a build, so that what the build leaves must stay out.
+archive_again() (
+	cd "$SCRATCH/archive/bitbloom-$RELEASE"
+	diff <(unzip -Z1 "$OLDPWD/build/bitbloom-$RELEASE.zip") <(unzip -Z1 "$(make -s dist)") &&
+		echo 'ok the unpacked archive makes an archive of the same files'
+)
 
 install_package() {
 	dpkg-deb --extract "$(scripts/deb)" "$SCRATCH/stage"
-}
-
-install_clone() {
-	git clone -q "file://$PWD" "$SCRATCH/clone"
-	install_source "$SCRATCH/clone"
 }
 
 # The names of the installed SQL scripts.
@@ -60,7 +58,8 @@ PG_CONFIG=$(command -v "$PG_CONFIG")
 stage_server
 expected_scripts=$(installed_scripts)
 start_cluster main
-for way in archive package clone; do
+for way in archive package; do
 	suite "$way" try "$way"
 done
+suite archive archive_again
 conclude
