@@ -25,13 +25,14 @@ COMMENT ON FUNCTION bitmap_xor_array(bitmap, anyarray) IS 'symmetric difference 
 CREATE OPERATOR # (LEFTARG = bitmap, RIGHTARG = anyarray, FUNCTION = bitmap_xor_array);
 COMMENT ON OPERATOR # (bitmap, anyarray) IS 'symmetric difference with an array';
 
-CREATE FUNCTION bitmap_and_not_array(bitmap, anyarray) RETURNS bitmap
+-- Here anyarray would capture jsonb's '{}' - ARRAY['a']::varchar[].
+CREATE FUNCTION bitmap_and_not_array(bitmap, bigint[]) RETURNS bitmap
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_with_array'
 	LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE SUPPORT bitmap_array_support;
-COMMENT ON FUNCTION bitmap_and_not_array(bitmap, anyarray) IS 'without the ids of an array';
+COMMENT ON FUNCTION bitmap_and_not_array(bitmap, bigint[]) IS 'without the ids of an array';
 
-CREATE OPERATOR - (LEFTARG = bitmap, RIGHTARG = anyarray, FUNCTION = bitmap_and_not_array);
-COMMENT ON OPERATOR - (bitmap, anyarray) IS 'without the ids of an array';
+CREATE OPERATOR - (LEFTARG = bitmap, RIGHTARG = bigint[], FUNCTION = bitmap_and_not_array);
+COMMENT ON OPERATOR - (bitmap, bigint[]) IS 'without the ids of an array';
 
 CREATE FUNCTION bitmap_contains_array(bitmap, anyarray) RETURNS boolean
 	AS 'MODULE_PATHNAME', 'bb_sql_bitmap_with_array'

@@ -6,7 +6,6 @@
 #include "core/simd/level.h"
 #include "pg/citus/citus.h"
 #include "pg/storage/cache.h"
-#include "pg/storage/toast.h"
 #include "pg/join/join.h"
 #include "pg/planning.h"
 #include "pg/run.h"
@@ -21,7 +20,6 @@ _PG_init(void)
 {
 	bb_simd_level = bb_simd_best_level();
 	bb_cache_init();
-	bb_toast_init();
 	bb_planning_init();
 	bb_run_init();
 	bb_scan_init();

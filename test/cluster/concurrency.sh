@@ -97,3 +97,13 @@ check 'a rewritten table is seen' '900001 900001' "$(ask first "$last; $last")"
 ask second 'CREATE TABLE shifted AS SELECT bitmap_shift(b, 8) FROM sets;
 	TRUNCATE sets; INSERT INTO sets TABLE shifted'
 check 'a refilled table is seen' 900009 "$(ask first "$last")"
+
+# A transaction that has read a stored set must see its TOAST index swapped, even through a cached plan.
+sql 'CREATE TABLE swapped AS SELECT bitmap_agg(hashint4(i)) AS b FROM generate_series(1, 900000) i GROUP BY i % 100'
+connect holder
+connect reindexer
+before=$(ask holder 'SET bitbloom.cache_size = 0; PREPARE q AS SELECT count(*) FROM swapped WHERE b @> hashint4(5); BEGIN; EXECUTE q')
+send reindexer 'REINDEX TABLE CONCURRENTLY swapped'
+wait_until "EXISTS (SELECT FROM pg_stat_progress_create_index WHERE phase LIKE 'waiting for readers%')"
+check 'reads go on during REINDEX CONCURRENTLY' '1 1' "$before $(ask holder 'EXECUTE q; COMMIT')"
+receive reindexer

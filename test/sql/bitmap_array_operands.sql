@@ -27,7 +27,7 @@ SELECT pg_temp.all_ids(ids) FROM pairs;
 
 -- Untyped literals keep their meanings.
 SELECT '{1}' <@ ARRAY[1], ARRAY[1] <@ '{1}', '{1}' && ARRAY[1], '{1,2}' @> ARRAY[1], 3 <@ '{1..5}', '{1..5}'::bitmap @> '{2..3}',
-	int4range(1, 2) <@ '[1,5)', '{"a":1}' - ARRAY['a'], bitmap_overlaps('{1}', '{1}');
+	int4range(1, 2) <@ '[1,5)', '{"a":1}' - ARRAY['a']::varchar[], bitmap_overlaps('{1}', '{1}');
 
 SELECT a & ARRAY['1'] FROM pairs;
 SELECT 'a'::text <@ ARRAY['a'];

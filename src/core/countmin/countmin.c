@@ -312,7 +312,6 @@ bb_countmin_write(const BbCountmin *sketch)
 	return value;
 }
 
-/* With no counters it is a zero, where a value has its letter; then the struct and its slots. */
 /* A value; or else a header that has no letter, and the slots. */
 BbBuffer
 bb_countmin_pack(const BbCountmin *sketch)

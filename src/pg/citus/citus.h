@@ -3,22 +3,19 @@
  *
  * Citus 14.0 fetches every row for an aggregate whose state is internal. Later ones send the state,
  * but fail on a polymorphic argument. All of them split the aggregates that have certain names:
- *each shard runs the call, and the coordinator runs its namesake over the results. So before Citus
- *plans,
- *
- *	bloom_agg(key, 1e6)
- *
- * becomes
+ * each shard runs the call, and the coordinator runs its namesake over the results. So before Citus
+ * plans, bloom_agg(key, 1e6) becomes
  *
  *	bitbloom_finish(NULL::bloom, 'bloom_agg(...)', bit_or(key, 1e6, 'bloom_agg(...)'), 1e6)
  *
  * in which bit_or gives the aggregate's saved state, as a parallel worker would. Wherever the whole
- * of that ends up on one server, its planner turns it back; and the coordinator's planner joins
- * the last two steps into bitbloom_merge.
+ * of that ends up on one server, its planner turns it back. The coordinator's planner joins the
+ * last two steps into bitbloom_merge.
  *
  *	citus.c			reads its catalog, and changes its settings
  *	splitting.c		rewrites the calls, both ways
  *	stages.c		runs the parts
+ *	audiences.c		keeps reads of tracked tables on the coordinator
  */
 #ifndef BB_CITUS_H
 #define BB_CITUS_H
@@ -39,8 +36,12 @@ extern void bb_citus_keep_local(void);
 /* Until the transaction ends, it sends no internal states in its own way. */
 extern void bb_citus_fetch_rows(void);
 
-/* The statement, or a copy with split aggregates if it reads such a table. */
+/* If the statement reads such a table, split its aggregates, and keep audiences from the shards. */
 extern Query *bb_citus_split(Query *query);
+
+/* A quick test; and for a call in the query that passes it, the call or a subquery in its place. */
+extern bool bb_may_read_audiences(const Node *node);
+extern Node *bb_kept_on_coordinator(Node *call, Query *query);
 
 /* The transition function of an aggregate of ours; InvalidOid for any other function. */
 extern Oid bb_step_of(Oid aggregate);

@@ -1,6 +1,7 @@
 /* Splitting the calls of aggregates for Citus, and joining them again. */
 #include "pg/citus/citus.h"
 
+#include "access/htup_details.h"
 #include "catalog/pg_aggregate.h"
 #include "catalog/pg_type.h"
 #include "nodes/makefuncs.h"
@@ -8,12 +9,16 @@
 #include "nodes/supportnodes.h"
 #include "optimizer/planner.h"
 #include "parser/parse_coerce.h"
+#include "rewrite/rewriteManip.h"
 #include "utils/lsyscache.h"
 #include "utils/syscache.h"
 
 #include "pg/aggregate.h"
 #include "pg/catalog.h"
 #include "pg/planning.h"
+
+/* Among the arguments of bitbloom_finish. */
+#define FIRST_CONSTANT 3
 
 static create_upper_paths_hook_type previous_hook;
 
@@ -23,9 +28,19 @@ BB_SQL_RETURNING(bb_sql_aggregate_support, PointerGetDatum(NULL));
 Oid
 bb_step_of(Oid aggregate)
 {
-	Oid step = GetSysCacheOid1(AGGFNOID, Anum_pg_aggregate_aggtransfn, ObjectIdGetDatum(aggregate));
+	HeapTuple row = SearchSysCache1(AGGFNOID, ObjectIdGetDatum(aggregate));
 
-	return OidIsValid(step) && bb_supported_function(step, bb_sql_aggregate_support) != NULL
+	if (!HeapTupleIsValid(row))
+		return InvalidOid;
+
+	Form_pg_aggregate functions = (Form_pg_aggregate) GETSTRUCT(row);
+	Oid step = functions->aggtransfn;
+	bool has_stages = OidIsValid(functions->aggcombinefn) && OidIsValid(functions->aggserialfn) &&
+					  OidIsValid(functions->aggfinalfn);
+
+	ReleaseSysCache(row);
+	return has_stages && get_func_namespace(step) == get_func_namespace(aggregate) &&
+				   bb_supported_function(step, bb_sql_aggregate_support) != NULL
 			   ? step
 			   : InvalidOid;
 }
@@ -112,31 +127,49 @@ split_call(Aggref *call)
 								 COERCE_EXPLICIT_CALL);
 }
 
-/* Citus leaves an aggregate that has ORDER BY whole, as it must. */
-static Node *
-split_calls(Node *node, void *unused)
+typedef struct Place
 {
+	Query *query;			  /* NULL if it is not to get a subquery */
+	bool is_after_aggregates; /* Citus computes that on the coordinator, and refuses a subquery */
+} Place;
+
+static Node *
+split_calls(Node *node, void *context)
+{
+	Place place = *(const Place *) context;
+
 	if (node == NULL)
 		return NULL;
 	if (IsA(node, Query))
-		return (Node *) query_tree_mutator((Query *) node, split_calls, NULL, 0);
-	node = expression_tree_mutator(node, split_calls, NULL);
-	if (!IsA(node, Aggref))
-		return node;
+	{
+		place = (Place){((Query *) node)->rtable != NIL ? (Query *) node : NULL, false};
+		return (Node *) query_tree_mutator((Query *) node, split_calls, &place,
+										   QTW_DONT_COPY_QUERY);
+	}
+	if (IsA(node, RangeTblFunction))
+		place.query = NULL;
+	if (IsA(node, TargetEntry) || IsA(node, Aggref))
+		place.is_after_aggregates = IsA(node, TargetEntry) && contain_aggs_of_level(node, 0);
+	node = expression_tree_mutator(node, split_calls, &place);
+	if (bb_may_read_audiences(node) && !place.is_after_aggregates)
+		return bb_kept_on_coordinator(node, place.query);
 
 	Aggref *call = (Aggref *) node;
 
-	return call->aggorder == NIL && OidIsValid(bb_step_of(call->aggfnoid)) ? split_call(call)
-																		   : node;
+	/* Citus leaves an aggregate that has ORDER BY whole, as it must. */
+	return IsA(node, Aggref) && call->aggorder == NIL && OidIsValid(bb_step_of(call->aggfnoid))
+			   ? split_call(call)
+			   : node;
 }
 
 static bool
-has_aggregates(Node *node, void *unused)
+may_need_splitting(Node *node, void *unused)
 {
 	if (node != NULL && IsA(node, Query))
 		return ((Query *) node)->hasAggs ||
-			   query_tree_walker((Query *) node, has_aggregates, NULL, 0);
-	return expression_tree_walker(node, has_aggregates, NULL);
+			   query_tree_walker((Query *) node, may_need_splitting, NULL, 0);
+	return node != NULL &&
+		   (bb_may_read_audiences(node) || expression_tree_walker(node, may_need_splitting, NULL));
 }
 
 static bool
@@ -153,10 +186,10 @@ reads_shards(Node *node, void *unused)
 Query *
 bb_citus_split(Query *query)
 {
-	if (!bb_citus_is_installed() || !has_aggregates((Node *) query, NULL) ||
+	if (!bb_citus_is_installed() || !may_need_splitting((Node *) query, NULL) ||
 		!reads_shards((Node *) query, NULL))
 		return query;
-	return (Query *) split_calls((Node *) query, NULL);
+	return (Query *) split_calls((Node *) query, &(Place){0});
 }
 
 /*
@@ -180,8 +213,8 @@ split_when_planned(PlannerInfo *root, UpperRelationKind stage, RelOptInfo *input
 	foreach (each, root->parent_root == NULL ? query->rtable : NIL)
 		if (reads_shards(lfirst(each), NULL))
 		{
-			query->targetList = (List *) split_calls((Node *) query->targetList, NULL);
-			query->havingQual = split_calls(query->havingQual, NULL);
+			query->targetList = (List *) split_calls((Node *) query->targetList, &(Place){0});
+			query->havingQual = split_calls(query->havingQual, &(Place){0});
 			return;
 		}
 }
@@ -192,10 +225,13 @@ static Node *
 merged_call(const FuncExpr *finish)
 {
 	FuncExpr *of_no_rows = copyObjectImpl(finish);
-	Aggref *call = lthird(of_no_rows->args);
+	Aggref *call = copyObjectImpl(lthird(finish->args));
 	CoalesceExpr *either = makeNode(CoalesceExpr);
 
-	lthird(of_no_rows->args) = makeNullConst(call->aggtype, -1, InvalidOid);
+	list_argument_types(lthird(of_no_rows->args));
+
+	/* This gives NULL. A constant would let the planner finish it now, and raise its errors. */
+	((Aggref *) lthird(of_no_rows->args))->aggfilter = (Expr *) makeBoolConst(false, false);
 	call->aggfnoid = bb_sibling_function(finish->funcid, "bitbloom_merge", 3,
 										 (Oid[]){call->aggtype, ANYELEMENTOID, REGPROCEDUREOID});
 	call->aggtype = finish->funcresulttype;
@@ -223,7 +259,7 @@ joined_call(const FuncExpr *finish)
 	Oid aggregate = DatumGetObjectId(name->constvalue);
 
 	if (call->aggfnoid == bb_sibling_function(finish->funcid, "bit_or", 1, &call->aggtype) &&
-		call->aggdistinct == NIL)
+		call->aggdistinct == NIL && call->aggfilter == NULL)
 		return merged_call(finish);
 	if (call->aggfnoid != shard_aggregate(finish->funcid) || !OidIsValid(bb_step_of(aggregate)) ||
 		get_func_rettype(aggregate) != finish->funcresulttype)
@@ -235,6 +271,12 @@ joined_call(const FuncExpr *finish)
 		return NULL;
 	call = copyObjectImpl(call);
 	call->args = list_delete_last(call->args);
+
+	/* It makes columns of the constants too, which a group with no rows needs. */
+	for (int i = 1; i <= list_length(finish->args) - FIRST_CONSTANT && i < list_length(call->args);
+		 i++)
+		list_nth_node(TargetEntry, call->args, list_length(call->args) - i)->expr =
+			list_nth(finish->args, list_length(finish->args) - i);
 	list_argument_types(call);
 	foreach (each, call->aggdistinct)
 		if (lfirst_node(SortGroupClause, each)->tleSortGroupRef == last->ressortgroupref)

@@ -35,8 +35,6 @@ bb_toast_table(uint64_t handle)
 	return (Oid) (handle >> 32);
 }
 
-extern void bb_toast_init(void);
-
 /* Copy a range of an uncompressed value. */
 extern void bb_toast_fetch(const BbSource *source, size_t offset, size_t length, uint8_t *into);
 

@@ -23,3 +23,13 @@ SET bitbloom.runtime_filters = on; SELECT count(*), sum(id) FROM facts JOIN grou
 SET bitbloom.runtime_filters = on; SELECT count(*), sum(b.id) FROM facts a JOIN facts b USING (n) WHERE a.id < -39000
 SET bitbloom.runtime_filters = on; SELECT count(*), sum(id) FROM facts JOIN whole.groups USING (g) WHERE name LIKE '%1'
 SET bitbloom.runtime_filters = on; SELECT count(*) FROM whole.facts JOIN (SELECT max(id) AS id FROM facts GROUP BY g) most USING (id)
+SELECT bloom_agg(id, (SELECT count(*) FROM facts)), countmin_agg(id, 1, (SELECT 0.1), 0.1) FROM facts
+SELECT bloom_agg(DISTINCT id, 100), countmin_agg(id, 1, 0.1, 0.1) FROM facts WHERE g < 0
+SELECT 1 FROM parts HAVING 5 <@ bitmap_segment_agg(tag, ids, 'tag1') OR bitmap_segment_agg(tag, ids, 'tag1') && '{1..9999}'
+SELECT bitmap_segment_agg(tag, ids, 'tag1') & ARRAY[1, 2, 3], 'n=' || bitmap_cardinality(bitmap_segment_agg(tag, ids, 'tag2')) FROM parts WHERE part IN (SELECT g FROM groups)
+SELECT own_agg(id) FROM facts
+SELECT count(*) FROM facts WHERE id <@ (SELECT audience('whole.facts', 'g:1'))
+LOAD 'bitbloom'; SELECT count(*), bitmap_agg(id) FROM facts WHERE id <@ audience('whole.facts', 'g:1 OR g:2')
+LOAD 'bitbloom'; SELECT part, ids & audience('whole.facts', (SELECT 'g:1')), bsi_sum(audience_values('whole.facts', 'small') & ids) FROM parts ORDER BY part, tag
+LOAD 'bitbloom'; SELECT id <@ audience('whole.facts', 'g:2') FROM facts WHERE n = 7
+LOAD 'bitbloom'; SELECT bitmap_cardinality(audience('whole.facts') & bitmap_agg(id)) FROM facts WHERE g = 1

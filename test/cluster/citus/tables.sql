@@ -22,4 +22,6 @@ SELECT create_distributed_table('spread.facts', 'n', shard_count => 8),
 INSERT INTO spread.facts TABLE whole.facts;
 INSERT INTO spread.parts TABLE whole.parts;
 INSERT INTO spread.groups TABLE whole.groups;
+SELECT audience_track('whole.facts', 'id', '{g}', '{small}');
+CREATE AGGREGATE own_agg(integer) (SFUNC = bitmap_agg_step, STYPE = internal, FINALFUNC = bitmap_fold_cardinality);
 ANALYZE;

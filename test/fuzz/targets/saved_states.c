@@ -24,14 +24,14 @@ static const BbKeyType numbers = {{BB_FAMILY_NUMBER}};
 static BbFold
 begin_fold(uint8_t variant)
 {
-	return variant < 128 ? bb_fold_begin(variant / STATE_COUNT % 2 ? BB_XOR : BB_OR)
+	return variant < 128 ? bb_fold_begin((BbOp) (variant / STATE_COUNT % 3))
 						 : bb_fold_begin_at_least(variant / STATE_COUNT % 8 + 1);
 }
 
 static BbBuffer
 saved_fold(uint8_t variant, uint32_t count, uint64_t *seed)
 {
-	BbFold fold = begin_fold(variant);
+	BbFold fold = begin_fold(variant).op == BB_AND ? bb_fold_begin(BB_OR) : begin_fold(variant);
 	BbBuffer saved = {0};
 
 	for (uint32_t i = 0; i < count; i++)
