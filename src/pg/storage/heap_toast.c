@@ -28,7 +28,6 @@ typedef struct Reading
 	size_t end;
 	uint8_t *into;
 	int32 next_chunk;
-	Buffer last_buffer;
 } Reading;
 
 /* Copy the wanted part of a row, if it is the chunk of this number. The buffer must be locked. */
@@ -71,31 +70,36 @@ copy_chunk(const Reading *reading, Buffer buffer, ItemPointer place, int32 numbe
 }
 
 /*
- * Pages that were read in together mostly lie in consecutive buffers, so the next buffer is tried
- * before the shared hash table, where a look-up misses the CPU's caches several times. That way
- * does not count as a use of the buffer, so it is taken only where the count is at its most
- * already.
+ * Pages that were read in together mostly lie in consecutive buffers, so the buffer is guessed from
+ * the last one before the shared hash table is asked, where a look-up misses the CPU's caches
+ * several times. That way does not count as a use of the buffer, so it is taken only where the
+ * count is at its most already.
  */
 static Buffer
-read_page(Reading *reading, BlockNumber block)
+read_page(const Reading *reading, BlockNumber block)
 {
-	Buffer guess = reading->last_buffer + 1;
+	static int64 buffer_of_first_block;
+	int64 guess = buffer_of_first_block + block;
 
-	if (guess > 1 && guess <= NBuffers)
+	if (guess >= 1 && guess <= NBuffers)
 	{
 		BufferDesc *header = GetBufferDescriptor(guess - 1);
 
 		/* These looks take no lock. ReadRecentBuffer checks the whole tag under one. */
 		if (header->tag.blockNum == block &&
 			BUF_STATE_GET_USAGECOUNT(pg_atomic_read_u32(&header->state)) == BM_MAX_USAGE_COUNT &&
-			ReadRecentBuffer(bb_relation_file(reading->table), MAIN_FORKNUM, block, guess))
+			ReadRecentBuffer(bb_relation_file(reading->table), MAIN_FORKNUM, block, (Buffer) guess))
 		{
 			pgstat_count_buffer_read(reading->table);
 			pgstat_count_buffer_hit(reading->table);
-			return reading->last_buffer = guess;
+			return (Buffer) guess;
 		}
 	}
-	return reading->last_buffer = ReadBuffer(reading->table, block);
+
+	Buffer buffer = ReadBuffer(reading->table, block);
+
+	buffer_of_first_block = (int64) buffer - block;
+	return buffer;
 }
 
 static bool

@@ -24,6 +24,7 @@ typedef struct Leaf
 	Buffer buffer;
 	uint64 least; /* its first and last keys, when it was last seen */
 	uint64 most;
+	OffsetNumber next; /* the entry after those that were last listed */
 } Leaf;
 
 static Leaf leaves[LEAVES];
@@ -63,12 +64,16 @@ list_in_page(Leaf *leaf, Page page, uint64 key, int wanted, ItemPointerData *pla
 
 	leaf->least = key_at(page, at);
 	leaf->most = key_at(page, last);
-	for (int left = last + 1 - at; left > 1; left -= left / 2)
-		at += key_at(page, at + left / 2) <= key ? left / 2 : 0;
+	if (leaf->next >= at && leaf->next <= last && key_at(page, leaf->next) == key)
+		at = leaf->next;
+	else
+		for (int left = last + 1 - at; left > 1; left -= left / 2)
+			at += key_at(page, at + left / 2) <= key ? left / 2 : 0;
 	for (; count < wanted && at <= last && key_at(page, at) == key + count &&
 		   !BTreeTupleIsPosting(entry_at(page, at));
 		 at++)
 		places[count++] = entry_at(page, at)->t_tid;
+	leaf->next = at;
 	return count;
 }
 
