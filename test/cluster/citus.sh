@@ -10,7 +10,7 @@ if ! has_citus; then
 	echo "skipped $SUBJECT: the server does not have Citus"
 	exit
 fi
-start_citus
+start_citus autovacuum=off
 sql <test/cluster/citus/tables.sql >/dev/null
 
 # answer SCHEMA FIRST STATEMENTS: the sum of their output, or an error's code.

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # The guide to coming from pg_roaringbitmap, if the server has that: its SQL runs, and each row of its table
 # of equivalents gives the same on both sides, for each of the peer's types, over a grid of arguments.
+# shellcheck disable=SC2016 # the backticks are Markdown's
 # shellcheck source=scripts/lib/checks.sh
 source scripts/lib/checks.sh
 
