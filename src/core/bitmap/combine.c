@@ -171,6 +171,14 @@ merge_as_runs(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 	return bb_runs_combine(op, &left, &right, out->runs);
 }
 
+static bool
+merges_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b)
+{
+	if (op == BB_AND_NOT)
+		return a->kind == BB_ARRAY && b->kind == BB_ARRAY && b->count == 1;
+	return is_sparse(a) && is_sparse(b) && a->count + b->count <= MAX_MERGED_IDS;
+}
+
 static uint32_t
 merge_as_arrays(BbOp op, const BbChunk *a, const BbChunk *b, BbSpace *out)
 {
@@ -296,14 +304,10 @@ bb_accumulate(BbAccumulator *accumulator, BbOp op, const BbChunk *operand)
 		intersect(value, operand, out);
 	else if (combine_as_packed(value, op, operand, out))
 		return;
-	else if (op == BB_AND_NOT && value->kind == BB_ARRAY && operand->kind == BB_ARRAY &&
-			 operand->count == 1)
+	else if (merges_as_arrays(op, value, operand))
 		bb_set_array(value, out->lows, merge_as_arrays(op, value, operand, out));
 	else if (op == BB_AND_NOT && is_sparse(value))
 		keep_filtered(value, value, operand, false, out);
-	else if (is_sparse(value) && is_sparse(operand) &&
-			 value->count + operand->count <= MAX_MERGED_IDS)
-		bb_set_array(value, out->lows, merge_as_arrays(op, value, operand, out));
 	else if (most_runs(value) + most_runs(operand) <=
 			 (is_sparse(value) && is_sparse(operand) ? MAX_MERGED_IDS : BB_MAX_MERGED_RUNS))
 		*value = merge_as_runs(op, value, operand, out);

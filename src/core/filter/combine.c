@@ -305,7 +305,7 @@ bb_filter_check_intersect(const BbFilter *a, const BbFilter *b)
 void
 bb_filter_check_gathered(const BbFilter *gathered)
 {
-	for (uint32_t i = 0; i < gathered->layer_count; i++)
+	for (uint32_t i = 0; gathered->recipe.kind != NULL && i < gathered->layer_count; i++)
 	{
 		BbFilter one = *gathered;
 
