@@ -3,8 +3,14 @@
 
 #define PART_BITS 8
 
-/* With its link, a chunk just fits an allocation of 1 kB. It holds whole hashes of either size. */
+/* A slab of one chunk just fits an allocation of 1 kB. A chunk holds whole hashes of either size.
+ */
 #define CHUNK_WORDS 126
+
+/* The host never gives small allocations back, so past this many chunks they come in large slabs.
+ */
+#define SINGLE_CHUNKS 1024
+#define SLABS_TO_DOUBLE 32
 
 /* A little under 1 GB, so that the hashes can be sent to another process in one piece. */
 #define MOST_WORDS ((size_t) 128 * 1000 * 1000)
@@ -19,6 +25,12 @@ typedef struct Chunk
 	struct Chunk *older;
 	uint64_t words[CHUNK_WORDS];
 } Chunk;
+
+typedef struct Slab
+{
+	struct Slab *older;
+	Chunk chunks[];
+} Slab;
 
 /* Only the newest chunk can be partly filled. */
 typedef struct Part
@@ -38,6 +50,9 @@ struct BbDistinct
 	size_t count;	   /* hashes, with repeats */
 	BbKept known;	   /* the sum of the parts' settled */
 	size_t next_check; /* the count at which to look for repeats */
+	Slab *slabs;
+	size_t slab_chunks; /* in all of them */
+	Chunk *spare;
 };
 
 /* Memory that a pass reuses from part to part. */
@@ -160,22 +175,39 @@ gather(const Part *part, uint64_t *into)
 }
 
 static void
-free_newest_chunk(Part *part)
+free_newest_chunk(BbDistinct *set, Part *part)
 {
 	Chunk *chunk = part->newest;
 
 	part->newest = chunk->older;
 	part->chunks--;
-	bb_free(chunk);
+	chunk->older = set->spare;
+	set->spare = chunk;
+}
+
+static void
+add_slab(BbDistinct *set)
+{
+	size_t count = set->slab_chunks < SINGLE_CHUNKS ? 1 : set->slab_chunks / SLABS_TO_DOUBLE;
+	Slab *slab = bb_alloc(sizeof(Slab) + count * sizeof(Chunk));
+
+	slab->older = set->slabs;
+	set->slabs = slab;
+	set->slab_chunks += count;
+	do
+	{
+		slab->chunks[--count].older = set->spare;
+		set->spare = &slab->chunks[count];
+	} while (count > 0);
 }
 
 /* Replace the part's contents by fewer words. */
 static void
-refill(Part *part, const uint64_t *words, size_t count)
+refill(BbDistinct *set, Part *part, const uint64_t *words, size_t count)
 {
 	BB_ASSERT(count > 0 && count < words_in(part));
 	while ((size_t) (part->chunks - 1) * CHUNK_WORDS >= count)
-		free_newest_chunk(part);
+		free_newest_chunk(set, part);
 	part->room = (uint32_t) ((size_t) part->chunks * CHUNK_WORDS - count);
 
 	size_t step = CHUNK_WORDS - part->room;
@@ -209,7 +241,7 @@ settle_parts(BbDistinct *set, Part *first, size_t part_count)
 		BbKept kept = drop_repeats(hashes, count, set->kind, (uint32_t *) (hashes + words));
 
 		if (kept.hashes < count)
-			refill(part, hashes, kept.hashes * set->words);
+			refill(set, part, hashes, kept.hashes * set->words);
 		set->count -= count - kept.hashes;
 		set->known.hashes += kept.hashes - part->settled.hashes;
 		set->known.keys += kept.keys - part->settled.keys;
@@ -228,9 +260,12 @@ make_room(BbDistinct *set, Part *part)
 		settle_parts(set, part, 1);
 	if (part->room > 0)
 		return;
+	if (set->spare == NULL)
+		add_slab(set);
 
-	Chunk *chunk = bb_alloc(sizeof(Chunk));
+	Chunk *chunk = set->spare;
 
+	set->spare = chunk->older;
 	chunk->older = part->newest;
 	part->newest = chunk;
 	part->room = CHUNK_WORDS;
@@ -268,18 +303,6 @@ scatter(void *context, const uint64_t *hashes, size_t count)
 }
 
 static void
-free_parts(Part *parts, size_t count)
-{
-	for (Part *part = parts; part < parts + count; part++)
-	{
-		bb_check_cancel();
-		while (part->chunks > 0)
-			free_newest_chunk(part);
-	}
-	bb_free(parts);
-}
-
-static void
 split(BbDistinct *set)
 {
 	Part *whole = set->parts;
@@ -289,7 +312,9 @@ split(BbDistinct *set)
 	set->count = 0;
 	set->known = (BbKept){0};
 	visit_part(whole, set->words, scatter, set);
-	free_parts(whole, 1);
+	while (whole->chunks > 0)
+		free_newest_chunk(set, whole);
+	bb_free(whole);
 }
 
 static void
@@ -329,7 +354,12 @@ bb_distinct_create(const BbKind *kind)
 void
 bb_distinct_free(BbDistinct *set)
 {
-	free_parts(set->parts, set->part_count);
+	for (Slab *slab = set->slabs, *older; slab != NULL; slab = older)
+	{
+		older = slab->older;
+		bb_free(slab);
+	}
+	bb_free(set->parts);
 	bb_free(set);
 }
 
