@@ -72,3 +72,9 @@ SELECT verdict(growth_when_failing(ARRAY[
 	$$SELECT 1 / (id - 4) FROM keys WHERE id <@ (SELECT b FROM sample WHERE id = 5)$$]))
 SQL
 )"
+
+# The hashes that wait for a filter's table take as much as that does, 12.5 MB.
+check "a filter's build gives its hashes back" t "$(sql "SELECT held < 20e6 AND f @> 1 FROM (
+	SELECT bloom_agg(n, 1e7) AS f, max((SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE n > 0))
+		FILTER (WHERE n = 2500000) AS held
+	FROM (SELECT generate_series(1, 2500000) AS n) keys) built")"

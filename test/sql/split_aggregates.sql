@@ -33,7 +33,7 @@ FROM (VALUES ('bitmap_agg(integer)', 'id', ''), ('bitmap_and_agg(bitmap)', 'ids'
 
 -- On one server, the planner joins the parts again.
 EXPLAIN (VERBOSE, COSTS OFF)
-SELECT bitbloom_finish(NULL::bitmap, 'bitmap_agg(integer)', bit_or(DISTINCT i, 'bitmap_agg(integer)'::regprocedure))
+SELECT bitbloom_finish(NULL::bitmap, 'bitmap_agg(integer)', bit_or(i, 'bitmap_agg(integer)'::regprocedure))
 FROM generate_series(1, 3) i;
 
 -- Anyone can write these calls, so they are checked.

@@ -10,7 +10,7 @@
 /* The host never gives small allocations back, so past this many chunks they come in large slabs.
  */
 #define SINGLE_CHUNKS 1024
-#define SLABS_TO_DOUBLE 32
+#define GROWTH_DIVISOR 32
 
 /* A little under 1 GB, so that the hashes can be sent to another process in one piece. */
 #define MOST_WORDS ((size_t) 128 * 1000 * 1000)
@@ -188,7 +188,7 @@ free_newest_chunk(BbDistinct *set, Part *part)
 static void
 add_slab(BbDistinct *set)
 {
-	size_t count = set->slab_chunks < SINGLE_CHUNKS ? 1 : set->slab_chunks / SLABS_TO_DOUBLE;
+	size_t count = set->slab_chunks < SINGLE_CHUNKS ? 1 : set->slab_chunks / GROWTH_DIVISOR;
 	Slab *slab = bb_alloc(sizeof(Slab) + count * sizeof(Chunk));
 
 	slab->older = set->slabs;
