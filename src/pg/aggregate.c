@@ -21,7 +21,6 @@ bb_parameter_changed(const char *name, const char *hint)
 			"Parameter \"%s\" differs from an earlier row's.", name);
 }
 
-/* The node whose columns this one's OUTER_VARs stand for. */
 const Plan *
 bb_input_of(const Plan *plan)
 {

@@ -308,8 +308,8 @@ bb_accumulate(BbAccumulator *accumulator, BbOp op, const BbChunk *operand)
 		bb_set_array(value, out->lows, merge_as_arrays(op, value, operand, out));
 	else if (op == BB_AND_NOT && is_sparse(value))
 		keep_filtered(value, value, operand, false, out);
-	else if (most_runs(value) + most_runs(operand) <=
-			 (is_sparse(value) && is_sparse(operand) ? MAX_MERGED_IDS : BB_MAX_MERGED_RUNS))
+	else if (!(is_sparse(value) && is_sparse(operand)) &&
+			 most_runs(value) + most_runs(operand) <= BB_MAX_MERGED_RUNS)
 		*value = merge_as_runs(op, value, operand, out);
 	else if (value->kind == BB_BITSET && value->stored && operand->kind == BB_BITSET)
 	{

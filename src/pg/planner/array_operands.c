@@ -39,10 +39,10 @@ with_cast(const FuncExpr *call, PlannerInfo *root)
 		refuse_type(OidIsValid(function) ? array : types[0]);
 
 	static const char *const symbols[] = {"&", "|", "#", "-", "@>", "<@", "&&"};
-	Oid operator= InvalidOid;
+	Oid on_bitmaps = InvalidOid;
 
-	for (size_t i = 0; i < lengthof(symbols) && !OidIsValid(operator); i++)
-		operator= bb_operator_of(function, symbols[i]);
+	for (size_t i = 0; i < lengthof(symbols) && !OidIsValid(on_bitmaps); i++)
+		on_bitmaps = bb_operator_of(function, symbols[i]);
 
 	Expr *left = (Expr *) applyRelabelType(linitial(call->args), types[0], -1, InvalidOid,
 										   COERCE_IMPLICIT_CAST, -1, false);
@@ -50,7 +50,7 @@ with_cast(const FuncExpr *call, PlannerInfo *root)
 									  InvalidOid, COERCE_EXPLICIT_CAST);
 
 	return eval_const_expressions(root,
-								  (Node *) make_opclause(operator, call->funcresulttype, false,
+								  (Node *) make_opclause(on_bitmaps, call->funcresulttype, false,
 														 left, set, InvalidOid, InvalidOid));
 }
 
